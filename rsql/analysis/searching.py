@@ -1,0 +1,113 @@
+"""Run the search for one reduct."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rsql.analysis.reduct import Reduct, steps_of
+from rsql.analysis.workspace import Workspace
+from rsql.counting.protocol import Attributes
+from rsql.engines.duckdb import local
+from rsql.errors import InputError, check_at_least, check_choice, some, warn
+from rsql.search import chance, growth
+from rsql.search.chance import Verdict
+from rsql.search.core import core
+from rsql.search.goal import Goal, Margin, Progress
+from rsql.search.growth import Growth
+from rsql.search.probe import Probe
+from rsql.sources.source import Columns
+
+METHODS = ("greedy", "probe")
+_RECORDED_RUNNERS_UP = 3
+
+
+@dataclass(frozen=True)
+class Search:
+    space: Workspace
+    method: str
+    criterion: str | None
+    measure: str
+    margin: Margin
+    core_first: bool
+    prune: bool
+    explain: int | None
+    require: Columns
+    seed: int
+    progress: Progress
+
+    def run(self) -> Reduct:
+        check_choice("method", self.method, METHODS)
+        check_at_least("explain", self.explain, 0)
+        space, probing = self.space, self.method == "probe"
+        required = space.prepared.positions(self.require or (), "required attribute")
+        goal = Goal(space.limits, self.criterion or ("gini" if probing else None), self.measure, self.margin)
+        if probing:
+            self._check_probe(goal)
+        start = tuple(dict.fromkeys((*required, *(core(goal, self.progress) if self.core_first else ()))))
+        explain = _RECORDED_RUNNERS_UP if self.explain is None else self.explain
+        found, verdicts, stopped = (self._probe if probing else self._exact)(goal, start, explain)
+        k = space.k(found.tally)
+        return Reduct(
+            attributes=space.prepared.named(found.chosen),
+            method=self.method,
+            criterion=goal.criterion,
+            measure=goal.measure,
+            margin=goal.loss(goal.limits.full, found.tally) if probing else float(goal.margin),
+            k=k,
+            rows=space.prepared.rows,
+            considered=len(space.prepared.names),
+            start=space.prepared.named(start),
+            steps=steps_of(space, goal, found, verdicts),
+            stopped=stopped,
+            pruned=self.prune,
+            _explain=bool(self.explain),
+        )
+
+    def _exact(self, goal: Goal, start: Attributes, explain: int) -> tuple[Growth, list[Verdict], str]:
+        everything = np.arange(len(goal.counter.sizes))
+        proposer = lambda chosen: np.delete(everything, chosen)
+        [found] = growth.grow(goal, [proposer], start=start, explain=explain, progress=self.progress)
+        grown = found.chosen
+        if self.prune:
+            growth.prune(goal, [found], keep=start, progress=self.progress)
+        if not self.space.prepared.decisions:
+            return found, [], "holds"
+        verdicts = chance.judge(goal.counter, grown, [pick.candidates for pick in found.picks])
+        weak = [
+            pick.attribute
+            for pick, verdict in zip(found.picks, verdicts, strict=True)
+            if pick.attribute in found.chosen and not verdict.beats_chance
+        ]
+        if weak:
+            warn(
+                f"{len(weak)} of {len(found.chosen)} picks did not beat chance: "
+                f"{some(self.space.prepared.named(weak))}. They fit these rows, and may say nothing about "
+                "others. --method probe keeps only what beats chance."
+            )
+        return found, verdicts, "holds"
+
+    def _check_probe(self, goal: Goal) -> None:
+        prepared = self.space.prepared
+        self.space.need_decision("probe")
+        if goal.margin:
+            raise InputError(
+                "probe takes no margin: it stops by itself, and reports the margin that it reached."
+            )
+        if len(prepared.names) > prepared.rows:
+            local(prepared.engine, "With more attributes than rows, probe shuffles the decisions, which")
+
+    def _probe(self, goal: Goal, start: Attributes, explain: int) -> tuple[Growth, list[Verdict], str]:
+        pool = np.arange(len(goal.counter.sizes))
+        probe = Probe(goal, pool, self.space.counters.shuffled, self.seed, self.progress)
+        found, verdicts = probe.run(start, explain)
+        if not found.chosen and found.tally.discernibility:
+            warn(
+                "No attribute beats chance on its own. Attributes that matter only together, as in XOR, "
+                "are invisible to probe: try --method greedy."
+            )
+        used_up = len(found.picks) + len(start) >= len(pool)
+        return (
+            found,
+            verdicts,
+            "decided" if not found.tally.discernibility else "exhausted" if used_up else "chance",
+        )

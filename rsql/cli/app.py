@@ -1,0 +1,115 @@
+"""Turn a function into a command, and any failure into one message and an exit code."""
+
+import inspect
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from rsql.cli.options import Columns, Output, Rows, SourceArgument
+from rsql.cli.session import Session, say
+from rsql.errors import InputError, RsqlError, RsqlWarning
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+app = typer.Typer(
+    help="Which few columns decide an outcome, which rows contradict each other, and what the rules are.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"rsql {version('rsql')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def _parameters(group: type) -> list[inspect.Parameter]:
+    return [
+        inspect.Parameter(
+            field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=field.type
+        )
+        for field in fields(group)
+    ]
+
+
+def command(*groups: type, name: str | None = None) -> Callable[[F], F]:
+    """Register a command. Its function takes a `Session`, then its own options and groups of options.
+
+    `groups` are those that the session uses. What the function returns is printed or written.
+    """
+
+    def register(function: F) -> F:
+        own = list(inspect.signature(function).parameters.values())[1:]
+        grouped = {
+            parameter.name: parameter.annotation for parameter in own if is_dataclass(parameter.annotation)
+        }
+        parameters = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in own if p.name not in grouped]
+        if Rows in groups:
+            source = inspect.Parameter("source", inspect.Parameter.KEYWORD_ONLY, annotation=SourceArgument)
+            parameters.append(source)
+        for group in (*grouped.values(), *groups):
+            parameters += _parameters(group)
+
+        def run(**given: Any) -> None:
+            def take(group: Any) -> Any:
+                return group(**{field.name: given.pop(field.name) for field in fields(group)})
+
+            shared = {group: take(group) for group in groups}
+            given.update({key: take(group) for key, group in grouped.items()})
+            with Session(given.pop("source", ""), shared) as session:
+                session.present(function(session, **given))
+
+        vars(run).update(__signature__=inspect.Signature(parameters))
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        app.command(name or function.__name__, help=function.__doc__)(run)
+        return function
+
+    return register
+
+
+def table_command(function: F) -> F:
+    return command(Columns, Rows, Output)(function)
+
+
+def _interrupt(*_: object) -> None:
+    raise KeyboardInterrupt
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, _interrupt)  # so that scratch is dropped then too
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # a dependency's deprecations are not the user's concern
+        warnings.simplefilter("default", RsqlWarning)
+        warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+        try:
+            app(prog_name="rsql")
+        except RsqlError as error:
+            say(f"error: {error}")
+            sys.exit(2 if isinstance(error, InputError) else 1)
+        except MemoryError:
+            say(
+                "error: out of memory. Use fewer rows or columns, or a lower --memory-limit so that more spills."
+            )
+            sys.exit(1)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,108 @@
+"""Options that several commands share. Each group's fields are named as the library's arguments."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+
+def _panel(title: str) -> Any:
+    def option(*flags: str, help: str, metavar: str | None = None, **more: Any) -> Any:
+        return Option(*flags, help=help, metavar=metavar, rich_help_panel=title, **more)
+
+    return option
+
+
+_columns, _file, _engine, _output = map(_panel, ("Rows and columns", "Reading a file", "Engine", "Output"))
+
+Names = list[str] | None
+
+SourceArgument = Annotated[str, Argument(metavar="SOURCE", help="A file, a glob, or - for standard input.")]
+Using = Annotated[Names, Option("--using", metavar="COLUMNS", help="The attributes to use (default: all).")]
+
+
+@dataclass
+class Columns:
+    decision: Annotated[
+        Names, _columns("--decision", "-d", metavar="COLUMNS", help="The outcome to explain.")
+    ] = None
+    attributes: Annotated[
+        Names, _columns("--attributes", "-a", metavar="COLUMNS", help="Use only these.")
+    ] = None
+    exclude: Annotated[Names, _columns("--exclude", "-x", metavar="COLUMNS", help="Leave these out.")] = None
+    id: Annotated[
+        Names, _columns("--id", metavar="COLUMNS", help="Name rows by these; they are no attributes.")
+    ] = None
+    discretize: Annotated[
+        Names,
+        _columns(
+            metavar="[COLUMN=]METHOD",
+            help="Bin by sigma[:K], quantile:N, width:N, cuts:A,B,... or top:N. May be repeated.",
+        ),
+    ] = None
+    categorical: Annotated[
+        Names, _columns(metavar="COLUMNS", help="Codes: never binned, and read as typed.")
+    ] = None
+    ignore_case: Annotated[bool, _columns("--ignore-case", help="Treat text values as lower case.")] = False
+    seed: Annotated[int, _columns(metavar="N", help="For all that is drawn at random.")] = 0
+
+
+@dataclass
+class Rows:
+    filter: Annotated[str | None, _columns(metavar="SQL", help="Keep the rows that meet this condition.")] = (
+        None
+    )
+    null: Annotated[Names, _file(metavar="TEXT", help="Also read this as NULL, such as ? or NA.")] = None
+    header: Annotated[
+        bool, _file(" /--no-header", show_default=False, help="The first line is data; columns are 1, 2, ...")
+    ] = True
+    skip: Annotated[int | None, _file(metavar="N", help="Lines above the header (default: found).")] = None
+    delimiter: Annotated[
+        str | None, _file(metavar="CHAR", help="The separator, or tab (default: found).")
+    ] = None
+    decimal: Annotated[
+        str | None, _file(metavar="CHAR", help="The decimal mark, . or , (default: found).")
+    ] = None
+    date_format: Annotated[str | None, _file(metavar="FORMAT", help="Such as %d/%m/%Y.")] = None
+    encoding: Annotated[str | None, _file(metavar="NAME", help="Such as cp1252 (default: UTF-8).")] = None
+    memory_limit: Annotated[
+        str | None, _engine(metavar="SIZE", help="Such as 4GB; the rest spills to disk.")
+    ] = None
+    threads: Annotated[int | None, _engine(metavar="N", help="DuckDB's threads (default: all cores).")] = None
+
+
+@dataclass
+class Output:
+    json: Annotated[bool, _output("--json", help="Print JSON.")] = False
+    output: Annotated[
+        str | None, _output("--output", "-o", metavar="FILE", help="Write a .csv or .parquet.")
+    ] = None
+    show_sql: Annotated[
+        bool, _output("--show-sql", help="Print each statement, and its time, to stderr.")
+    ] = False
+
+
+@dataclass
+class Holding:
+    criterion: Annotated[
+        str | None,
+        Option(
+            metavar="MEASURE",
+            help="What must be kept: discernibility (default), gini (default under a margin), dependency or entropy.",
+        ),
+    ] = None
+    margin: Annotated[
+        str, Option(metavar="SHARE", help="The share of it that may be lost, from 0 to below 1.")
+    ] = "0"
+
+
+@dataclass
+class Searching(Holding):
+    measure: Annotated[
+        str,
+        Option(
+            "--measure",
+            metavar="MEASURE",
+            help="What ranks candidates: gini, entropy, dependency or discernibility.",
+        ),
+    ] = "gini"

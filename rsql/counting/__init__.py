@@ -1,0 +1,1 @@
+"""One small protocol of batch questions, answered in SQL by two layouts."""

@@ -1,0 +1,55 @@
+"""Rows as bits: for each value of each attribute, a mask of the rows that have it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from rsql.counting.protocol import Array
+
+
+class RowMasks:
+    """A word holds rows of one decision only, so that a decision's count is a few `bit_count`s."""
+
+    def __init__(self, codes: Array, sizes: Sequence[int], decision: Array) -> None:
+        self._codes, self._sizes = codes, np.array(sizes)
+        order = np.argsort(decision, kind="stable")
+        groups = np.split(order, np.flatnonzero(np.diff(decision[order])) + 1)
+        self._rows_of_word: list[Array] = []
+        self.words_of_decision: list[range] = []
+        for rows in groups:
+            first = len(self._rows_of_word)
+            self._rows_of_word += [rows[start : start + 64] for start in range(0, len(rows), 64)]
+            self.words_of_decision.append(range(first, len(self._rows_of_word)))
+        self.words = len(self._rows_of_word)
+
+    @cached_property
+    def of_rows(self) -> Array:
+        """For each word and row, that row's bit."""
+        bits = np.zeros((self.words, self._codes.shape[1]), np.uint64)
+        for word, rows in enumerate(self._rows_of_word):
+            bits[word, rows] = np.uint64(1) << np.arange(len(rows), dtype=np.uint64)
+        return bits
+
+    @cached_property
+    def _first_value(self) -> Array:
+        return np.cumsum(self._sizes) - self._sizes
+
+    @cached_property
+    def _of_values(self) -> Array:
+        masks = np.zeros((self.words, int(self._sizes.sum()), 8), np.uint8)
+        for word, rows in enumerate(self._rows_of_word):
+            codes = self._codes.take(rows, axis=1)
+            for value in range(int(self._sizes.max())):
+                having = np.flatnonzero(self._sizes > value)
+                own = codes if len(having) == len(codes) else codes[having]
+                packed = np.packbits(own == value, axis=1, bitorder="little")
+                masks[word, self._first_value[having] + value, : packed.shape[1]] = packed
+        return masks.view("<u8")[:, :, 0]
+
+    def of_attributes(self, attributes: Array) -> tuple[Array, Array]:
+        """A mask for each value of these attributes, word by word, and whose it is, as a place among them."""
+        sizes = self._sizes[attributes]
+        owner = np.repeat(np.arange(len(attributes), dtype=np.int32), sizes)
+        values = np.arange(len(owner)) + (self._first_value[attributes] - (np.cumsum(sizes) - sizes))[owner]
+        return self._of_values.take(values, axis=1), owner

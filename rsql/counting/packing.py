@@ -1,0 +1,78 @@
+"""Codes as bit fields of a few 63-bit words, so that any set of attributes is a mask."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from rsql.counting.protocol import Array
+from rsql.prepare.prepared import Matrix
+
+_WORD_BITS = 63  # a signed word, since PostgreSQL and Spark have no other
+
+
+def bits_of(attributes: Iterable[int]) -> int:
+    """A set of attributes as one integer."""
+    bits = 0
+    for attribute in attributes:
+        bits |= 1 << attribute
+    return bits
+
+
+def members(bits: int) -> Iterator[int]:
+    while bits:
+        lowest = bits & -bits
+        yield lowest.bit_length() - 1
+        bits ^= lowest
+
+
+@dataclass(frozen=True)
+class Place:
+    word: int
+    shift: int
+    width: int
+
+    @property
+    def mask(self) -> int:
+        return ((1 << self.width) - 1) << self.shift
+
+
+class Packing:
+    """The decision takes the lowest bits of word 0, and the attributes follow in order."""
+
+    def __init__(self, sizes: Mapping[int, int], decision_size: int) -> None:
+        self.decision = Place(0, 0, (decision_size - 1).bit_length())
+        self.places: dict[int, Place] = {}
+        word, used = 0, self.decision.width
+        for attribute, size in sizes.items():
+            width = (size - 1).bit_length()
+            if used + width > _WORD_BITS:
+                word, used = word + 1, 0
+            self.places[attribute] = Place(word, used if width else 0, width)
+            used += width
+        self.words = word + 1
+
+    def masks(self, attributes: int, start: Mapping[int, int] | None = None) -> dict[int, int]:
+        """For each word that a set touches, its bits there."""
+        masks = dict(start or {})
+        for attribute in members(attributes):
+            place = self.places[attribute]
+            masks[place.word] = masks.get(place.word, 0) | place.mask
+        return masks
+
+    def fields(self) -> list[list[tuple[int, Place]]]:
+        """The attributes of each word. One with a single value takes no room."""
+        words: list[list[tuple[int, Place]]] = [[] for _ in range(self.words)]
+        for attribute, place in self.places.items():
+            if place.width:
+                words[place.word].append((attribute, place))
+        return words
+
+    def pack(self, matrix: Matrix) -> pa.Table:
+        words: Array = np.zeros((self.words, matrix.codes.shape[1]), np.int64)
+        if matrix.decision is not None:
+            words[0] = matrix.decision
+        for attribute, place in self.places.items():
+            words[place.word] |= matrix.codes[attribute].astype(np.int64) << place.shift
+        return pa.table({f"w{number}": word for number, word in enumerate(words)})

@@ -1,0 +1,136 @@
+"""The tall layout: many rows, on any engine, with or without scratch."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+from operator import and_, or_
+
+import pyarrow as pa
+
+from rsql.counting import packed as packs
+from rsql.counting import plan
+from rsql.counting.packed import Packed
+from rsql.counting.packing import bits_of, members
+from rsql.counting.protocol import Attributes, Chances, Question, Tallies, exact_type
+from rsql.engines.duckdb import DuckDBEngine
+from rsql.prepare.in_engine import InEngine
+from rsql.prepare.prepared import Matrix, Prepared
+
+_LEAST_ROWS_TO_NARROW = 3_000
+_WORTH_NARROWING = 0.65  # at most this share of the rows is still undecided
+_MOST_CELLS_A_STATEMENT = 4_000_000
+_MOST_REMEMBERED = 20_000
+
+Ask = tuple[int, int]  # a set of attributes, as the part that it shares with others and the rest
+
+
+class TallCounter:
+    def __init__(self, prepared: Prepared, matrix: Matrix | None = None) -> None:
+        self._prepared, self._engine = prepared, prepared.engine
+        self.rows, self.sizes = prepared.rows, prepared.sizes
+        # The whole table, then ever fewer of its rows as a search decides them.
+        self._chain = [packs.stored(prepared, matrix)] if self._engine.can_store else []
+        self._seen: dict[int, tuple[int, int]] = {}  # a set's undecided rows, and its cells
+
+    def close(self) -> None:
+        while self._chain:
+            self._engine.drop(self._chain.pop().name)
+
+    def tallies(self, sets: Sequence[Attributes], *, entropy: bool = False) -> Tallies:
+        return self._tally(_sharing([bits_of(attributes) for attributes in sets]), entropy)
+
+    def extensions(self, questions: Sequence[Question], *, entropy: bool = False) -> list[Tallies]:
+        return self._tally(_extending(questions), entropy).split(questions)
+
+    def chances(self, questions: Sequence[Question]) -> list[Chances]:
+        extending = _extending(questions)
+        asks = extending if len(questions) == 1 else _sharing([base | added for base, added in extending])
+        whole = self._whole(asks)
+        answers = []
+        for statement in self._statements(asks, lambda _: whole):
+            roles = {
+                question: [plan.in_order(whole.packing.masks(extending[question][0]), words, statement.keys)]
+                for question, words in statement.words_of.items()
+            }
+            answers.append(self._run("tall/chances", statement, whole, base_masks=roles))
+        return Chances.gather(len(asks), answers).split(questions)
+
+    def _tally(self, asks: list[Ask], entropy: bool) -> Tallies:
+        sets = [base | added for base, added in asks]
+        if len(sets) > 1:
+            self._narrow(reduce(and_, sets))
+        whole = self._whole(asks)
+        answers = [
+            self._run("tall/tallies", statement, whole, entropy=entropy, exact=exact_type(self.rows))
+            for statement in self._statements(asks, lambda attributes: self._fewest_rows(attributes, whole))
+        ]
+        tallies = Tallies.gather(len(asks), answers)
+        if len(self._seen) > _MOST_REMEMBERED:
+            self._seen.clear()
+        found = zip(tallies.of("dependency").tolist(), tallies.of("cells").tolist(), strict=True)
+        self._seen.update(zip(sets, found, strict=True))
+        return tallies
+
+    def _whole(self, asks: Sequence[Ask]) -> Packed:
+        if self._chain:
+            return self._chain[0]
+        assert isinstance(self._prepared, InEngine)
+        return packs.on_the_fly(self._prepared, reduce(or_, (base | added for base, added in asks)))
+
+    def _fewest_rows(self, attributes: int, whole: Packed) -> Packed:
+        return next((packed for packed in reversed(self._chain) if not packed.base & ~attributes), whole)
+
+    def _narrow(self, base: int) -> None:
+        """Drop the rows that `base` decides, once that pays for the copy. They add nothing to any tally."""
+        if not isinstance(self._engine, DuckDBEngine) or not self._chain or base not in self._seen:
+            return
+        parent = self._fewest_rows(base, self._chain[0])
+        undecided, _ = self._seen[base]
+        if parent.rows < _LEAST_ROWS_TO_NARROW or undecided > _WORTH_NARROWING * parent.weight:
+            return
+        while self._chain[-1] is not parent:
+            self._engine.drop(self._chain.pop().name)
+        packing = parent.packing
+        name = self._engine.store(
+            "tall/undecided", source=parent.name, masks=packing.masks(base), decision=packing.decision.mask
+        )
+        rows = packs.size_of(self._engine, name, packing)[0] if parent.weighted else undecided
+        self._chain.append(replace(parent, name=name, rows=rows, weight=undecided, base=base))
+
+    def _statements(self, asks: Sequence[Ask], rows_for: Callable[[int], Packed]) -> Iterator[plan.Statement]:
+        batches: dict[tuple[str, int], plan.Batch] = {}
+        for question, (base, added) in enumerate(asks):
+            packed = rows_for(base | added)
+            if (packed.name, base) not in batches:
+                batches[packed.name, base] = plan.Batch(packed, base, self._cells(base), [])
+            batches[packed.name, base].additions.append((question, added))
+        in_memory = isinstance(self._engine, DuckDBEngine)
+        return plan.statements(
+            [cube for batch in batches.values() for cube in plan.cubes(batch, self.sizes)],
+            most_cells=_MOST_CELLS_A_STATEMENT if in_memory else math.inf,
+            one_scan=self._engine.dialect.name == "spark",
+        )
+
+    def _cells(self, base: int) -> int:
+        if base in self._seen:
+            return max(1, self._seen[base][1])
+        decisions = self._prepared.decision_size if self._prepared.decisions else self.rows
+        return min(self.rows, decisions * math.prod(self.sizes[attribute] for attribute in members(base)))
+
+    def _run(self, template: str, statement: plan.Statement, whole: Packed, **context: object) -> pa.Table:
+        return self._engine.query(template, plan=statement, whole=whole, **context)
+
+
+def _sharing(sets: Sequence[int]) -> list[Ask]:
+    common = reduce(and_, sets)
+    return [(common, attributes & ~common) for attributes in sets]
+
+
+def _extending(questions: Sequence[Question]) -> list[Ask]:
+    bases = [bits_of(question.base) for question in questions]
+    return [
+        (base, 1 << candidate & ~base)
+        for base, question in zip(bases, questions, strict=True)
+        for candidate in question.candidates.tolist()
+    ]

@@ -1,0 +1,158 @@
+"""The wide layout: few rows and any number of attributes, on DuckDB.
+
+The codes stay in a matrix. Each question reshapes the part that it needs into a narrow Arrow table.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from rsql.counting.masks import RowMasks
+from rsql.counting.protocol import Array, Attributes, Chances, Question, Tallies
+from rsql.engines.duckdb import DuckDBEngine
+from rsql.prepare.prepared import Matrix
+
+_CELLS_A_STATEMENT = 3_000_000
+_MOST_WORDS = 160
+_MOST_MASK_WORDS = 50_000_000
+_WORDS_FOR_THE_PRICE_OF_A_CELL = 40  # a bit_count beside a row that goes through a hash table
+
+
+def keys_of(codes: Array, sets: Sequence[Attributes]) -> pa.Array:
+    """For each set and each row, the row's codes on that set side by side, as one value."""
+    pieces = [codes.take(np.array(attributes, np.intp), axis=0).T.tobytes() for attributes in sets]
+    lengths = np.repeat([len(attributes) * codes.itemsize for attributes in sets], codes.shape[1])
+    offsets = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(pieces))]
+    return pa.Array.from_buffers(pa.large_binary(), len(lengths), buffers)
+
+
+class WideCounter:
+    def __init__(self, engine: DuckDBEngine, matrix: Matrix, sizes: Sequence[int]) -> None:
+        self._engine, self._codes = engine, matrix.codes
+        self.rows: int = matrix.codes.shape[1]
+        self.sizes = sizes
+        self._size_array = np.array(sizes)
+        self._decision = self._class_numbers() if matrix.decision is None else matrix.decision
+
+    def close(self) -> None:
+        """It keeps nothing in the engine."""
+
+    def _class_numbers(self) -> Array:
+        """Without a decision, each distinct row is its own."""
+        keys = keys_of(self._codes, [tuple(range(len(self.sizes)))])
+        with self._engine.lend(pa.table({"row": np.arange(self.rows), "key": keys})) as rows:
+            return np.asarray(self._engine.query("wide/class_numbers", rows=rows).column(0).to_numpy())
+
+    @cached_property
+    def _masks(self) -> RowMasks:
+        return RowMasks(self._codes, self.sizes, self._decision)
+
+    def _keyed(self, sets: Sequence[Attributes], first: int = 0, **by_row: Array) -> pa.Table:
+        numbers = np.repeat(np.arange(first, first + len(sets), dtype=np.int32), self.rows)
+        repeated = {
+            name: np.tile(column, len(sets)) for name, column in {"d": self._decision, **by_row}.items()
+        }
+        return pa.table({"base": numbers, "key": keys_of(self._codes, sets), **repeated})
+
+    def tallies(self, sets: Sequence[Attributes], *, entropy: bool = False) -> Tallies:
+        longest = max(map(len, sets))
+        step = max(1, _CELLS_A_STATEMENT // (self.rows * (1 + longest // 32)))
+        answers = []
+        for start in range(0, len(sets), step):
+            with self._engine.lend(self._keyed(sets[start : start + step], start), 32_768) as rows:
+                answers.append(self._engine.query("wide/tallies", rows=rows, entropy=entropy))
+        return Tallies.gather(len(sets), answers)
+
+    def extensions(self, questions: Sequence[Question], *, entropy: bool = False) -> list[Tallies]:
+        count = sum(len(question.candidates) for question in questions)
+        if count <= 3 * len(questions):
+            sets = [(*base, a) for base, candidates in questions for a in candidates.tolist()]
+            return self.tallies(sets, entropy=entropy).split(questions)
+        if self._masks_pay(questions):
+            answers = list(self._by_masks(questions, entropy))
+        else:
+            answers = list(self._by_cells("wide/extensions", questions, True, entropy=entropy))
+        return Tallies.gather(count, answers).split(questions)
+
+    def chances(self, questions: Sequence[Question]) -> list[Chances]:
+        count = sum(len(question.candidates) for question in questions)
+        return Chances.gather(count, list(self._by_cells("wide/chances", questions, False))).split(questions)
+
+    def _masks_pay(self, questions: Sequence[Question]) -> bool:
+        """Masks cost a word for each value and class; cells cost much more, but only one for each row."""
+        words = self._masks.words
+        if words > _MOST_WORDS or words * self._size_array.sum() > _MOST_MASK_WORDS:
+            return False
+        base, candidates = questions[0]
+        classes = min(self.rows // 4 + 1, math.prod(self.sizes[attribute] for attribute in base))
+        values = self._size_array[candidates].mean()
+        return bool(values * classes * (words + 4) <= _WORDS_FOR_THE_PRICE_OF_A_CELL * self.rows)
+
+    def _by_masks(self, questions: Sequence[Question], entropy: bool) -> Iterator[pa.Table]:
+        masks, first = self._masks, 0
+        names = [f"w{word}" for word in range(masks.words)]
+        step = max(1, _CELLS_A_STATEMENT // (self.rows * masks.words))
+        for start in range(0, len(questions), step):
+            part = questions[start : start + step]
+            rows = self._keyed(
+                [question.base for question in part], **dict(zip(names, masks.of_rows, strict=True))
+            )
+            candidates = np.concatenate([question.candidates for question in part])
+            base_of = np.repeat(np.arange(len(part), dtype=np.int32), [len(q.candidates) for q in part])
+            words, owner = masks.of_attributes(candidates)
+            values = pa.table([base_of[owner], owner + first, *words], names=["base", "question", *names])
+            with self._engine.lend(rows) as keyed, self._engine.lend(values, 4_096) as valued:
+                yield self._engine.query(
+                    "wide/masks",
+                    rows=keyed,
+                    values=valued,
+                    decisions=masks.words_of_decision,
+                    entropy=entropy,
+                )
+            first += len(candidates)
+
+    def _by_cells(
+        self, template: str, questions: Sequence[Question], mixed_only: bool, **context: object
+    ) -> Iterator[pa.Table]:
+        waiting: list[tuple[Array, ...]] = []
+        for cells in self._cells(questions, mixed_only):
+            waiting.append(cells)
+            if sum(len(own[0]) for own in waiting) >= _CELLS_A_STATEMENT // 2:
+                yield self._count_cells(template, waiting, context)
+                waiting = []
+        if waiting:
+            yield self._count_cells(template, waiting, context)
+
+    def _cells(self, questions: Sequence[Question], mixed_only: bool) -> Iterator[tuple[Array, ...]]:
+        """For each candidate and row: the question, the row's class under the base, its value and decision."""
+        keyed = self._keyed(
+            [question.base for question in questions], row=np.arange(self.rows, dtype=np.int32)
+        )
+        with self._engine.lend(keyed) as source:
+            found = self._engine.query("wide/classes", rows=source, mixed_only=mixed_only)
+        bases, all_rows, all_classes = (column.to_numpy() for column in found.columns)
+        edges = np.searchsorted(bases, np.arange(len(questions) + 1))
+        first = 0
+        for (_, candidates), low, high in zip(questions, edges, edges[1:], strict=False):
+            rows, classes = all_rows[low:high], all_classes[low:high]
+            step = max(1, _CELLS_A_STATEMENT // 2 // max(1, len(rows)))
+            for start in range(0, len(candidates), step):
+                part = candidates[start : start + step]
+                yield (
+                    np.repeat(np.arange(first, first + len(part), dtype=np.int32), len(rows)),
+                    np.tile(classes, len(part)),
+                    self._codes[part].take(rows, axis=1).ravel(),
+                    np.tile(self._decision[rows], len(part)),
+                )
+                first += len(part)
+
+    def _count_cells(
+        self, template: str, cells: list[tuple[Array, ...]], context: dict[str, object]
+    ) -> pa.Table:
+        columns = [np.concatenate(pieces) for pieces in zip(*cells, strict=True)]
+        with self._engine.lend(pa.table(columns, names=["question", "class", "v", "d"])) as source:
+            return self._engine.query(template, rows=source, **context)

@@ -1,0 +1,167 @@
+"""DuckDB: the engine in this process, and the only one that reads Arrow."""
+
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import duckdb
+import pyarrow as pa
+
+from rsql.engines.base import Engine, Kind, Trace
+from rsql.engines.dialects import DUCKDB
+from rsql.errors import InputError, check_at_least
+
+T = TypeVar("T")
+
+_BATCH_ROWS = 122_880  # DuckDB's row group: each batch of a table goes to one thread
+_UNITS = {"bytes": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40, "PiB": 2**50}
+_KINDS: dict[str, Kind] = {
+    r"u?(tiny|small|big|huge)int|u?integer": "integer",
+    "double": "float",
+    "float": "real",
+    "decimal": "decimal",
+    "varchar": "text",
+    "boolean": "boolean",
+    "date": "date",
+    "timestamp with time zone": "timestamptz",
+    "timestamp(_s|_ms)?": "timestamp",
+    "timestamp_ns": "timestamp",
+    "time": "time",
+    "list|array|struct|map|union|variant": "nested",
+}
+
+
+class DuckDBEngine(Engine):
+    dialect = DUCKDB
+    driver_errors = (duckdb.Error, pa.ArrowException, OSError)
+    can_store = True
+
+    def __init__(
+        self,
+        connection: duckdb.DuckDBPyConnection | None = None,
+        *,
+        memory_limit: str | None = None,
+        threads: int | None = None,
+        trace: Trace | None = None,
+    ) -> None:
+        super().__init__(trace)
+        self.borrowed = connection is not None
+        self._reader: pa.RecordBatchReader | None = None
+        self._connection = connection or self._connect(memory_limit, threads)
+        self._worker = self.resources.enter_context(ThreadPoolExecutor(1))
+
+    def _connect(self, memory_limit: str | None, threads: int | None) -> duckdb.DuckDBPyConnection:
+        check_at_least("threads", threads, 1)
+        config: dict[str, Any] = {
+            "temp_directory": str(self.folder / "spill"),
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,
+        }
+        if memory_limit is not None:
+            config["memory_limit"] = memory_limit
+        if threads is not None:
+            config["threads"] = threads
+        try:
+            connection = duckdb.connect(config=config)
+        except duckdb.Error as error:
+            self.resources.close()
+            raise InputError(f'memory limit "{memory_limit}" is not a size such as 4GB or 500MB.') from error
+        self.resources.callback(connection.close)
+        connection.execute(self.render("engine/duckdb_settings"))
+        return connection
+
+    @cached_property
+    def folder(self) -> Path:
+        """A temporary folder that lasts as long as the engine."""
+        return Path(self.resources.enter_context(tempfile.TemporaryDirectory(prefix="rsql-")))
+
+    @cached_property
+    def memory_limit(self) -> int:
+        """In bytes."""
+        number, unit = self.rows("engine/duckdb_memory")[0][0].split()
+        return int(float(number) * _UNITS[unit])
+
+    def register(self, data: pa.Table | pa.RecordBatchReader) -> str:
+        """Make Arrow data a relation for as long as the engine is open."""
+        return self.resources.enter_context(self.lend(data))
+
+    @contextmanager
+    def lend(self, data: pa.Table | pa.RecordBatchReader, batch_rows: int = _BATCH_ROWS) -> Iterator[str]:
+        """Make Arrow data a relation for the length of a block."""
+        name = self.scratch_name()
+        if isinstance(data, pa.Table) and data.num_rows > batch_rows:
+            data = pa.Table.from_batches(data.to_batches(batch_rows))
+        with self._translating("", ""):
+            self._free_connection()
+            self._connection.register(name, data)
+        try:
+            yield name
+        finally:
+            with suppress(duckdb.Error):  # the user may have closed their connection first
+                self._connection.unregister(name)
+
+    def _interruptibly(self, work: Callable[[], T]) -> T:
+        # DuckDB can miss Ctrl-C in the calling thread, so that thread only waits.
+        future = self._worker.submit(work)
+        try:
+            while not wait([future], timeout=0.2).done:
+                pass
+        except BaseException:
+            while not future.done():
+                self._connection.interrupt()
+                wait([future], timeout=0.05)
+            raise
+        return future.result()
+
+    def _fetch(self, sql: str) -> pa.Table:
+        return self._interruptibly(lambda: self._connection.sql(sql).to_arrow_table())
+
+    def _execute(self, sql: str) -> None:
+        self._interruptibly(lambda: self._connection.execute(sql).fetchall())
+
+    def _batches(self, sql: str) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
+        reader = self._reader = self._interruptibly(
+            lambda: self._connection.sql(sql).to_arrow_reader(_BATCH_ROWS)
+        )
+
+        def batches() -> Iterator[pa.RecordBatch]:
+            while (batch := self._interruptibly(lambda: next(reader, None))) is not None:
+                yield batch
+
+        return reader.schema, batches()
+
+    def _abandon_stream(self) -> None:
+        if self._reader is not None:
+            self._reader.close()
+
+    def _columns(self, sql: str) -> list[tuple[str, Kind]]:
+        relation = self._connection.sql(sql)
+        kinds = {
+            type_id: next((kind for ids, kind in _KINDS.items() if re.fullmatch(ids, type_id)), "other")
+            for type_id in {column_type.id for column_type in relation.types}
+        }
+        return [(name, kinds[type_.id]) for name, type_ in zip(relation.columns, relation.types, strict=True)]
+
+    def _explain(self, error: Exception) -> str:
+        if isinstance(error, duckdb.OutOfMemoryException):
+            return f"{str(error).splitlines()[0]}. Raise --memory-limit, or lower --threads."
+        return " ".join(re.split(r"\n\s*\n|\nLINE ", str(error))[0].split())
+
+    def _is_bad_input(self, error: Exception) -> bool:
+        bad = (duckdb.ConversionException, duckdb.InvalidInputException)
+        return isinstance(error, bad) or bool(re.search("parquet|thrift|TProtocol", str(error), re.I))
+
+
+def local(engine: Engine, work: str) -> DuckDBEngine:
+    """The engine, for work that needs the rows in this process."""
+    if not isinstance(engine, DuckDBEngine):
+        raise InputError(
+            f"{work} runs on DuckDB alone, not in {engine.dialect.title}. "
+            "Add --pull (pull=True) to stream the table here once."
+        )
+    return engine

@@ -1,0 +1,52 @@
+"""Learn where to cut numeric columns."""
+
+import math
+from dataclasses import dataclass
+
+from rsql.engines.base import Engine
+from rsql.prepare.attributes import Bins
+from rsql.prepare.choices import Method
+
+
+@dataclass(frozen=True)
+class Learnt:
+    bins: Bins
+    is_constant: bool
+
+
+NO_NUMBERS = Learnt(Bins(()), is_constant=True)
+
+
+def learn(engine: Engine, numbers: str, method: Method) -> dict[int, Learnt]:
+    """`numbers` is a relation (attribute, x, d) of finite values. A column with none is not in the result."""
+    spread = engine.rows("prepare/spread", numbers=numbers, deviation=method.name == "sigma")
+    found = _quantiles(engine, numbers, method.bins) if method.name == "quantile" else {}
+    learnt = {}
+    for attribute, low, high, mean, deviation in spread:
+        if method.name == "sigma":
+            bins = _sigma(mean if low < high else low, deviation if low < high else 0.0, method.numbers[0])
+        elif method.name == "cuts":
+            bins = Bins(method.numbers)
+        else:
+            cuts = _widths(low, high, method.bins) if method.name == "width" else found.get(attribute, [])
+            bins = Bins(tuple(sorted({cut + 0.0 for cut in cuts if cut < high})))
+        learnt[attribute] = Learnt(bins, bins.code(low) == bins.code(high))
+    return learnt
+
+
+def _sigma(mean: float, deviation: float, multiple: float) -> Bins:
+    if not deviation:
+        return Bins((mean, mean), first_open=True)
+    # Rounded well above the noise of summing, so that row order and threads cannot move a cut.
+    digits = 8 - math.floor(math.log10(deviation))
+    reach = multiple * deviation
+    return Bins((round(mean - reach, digits) + 0.0, round(mean + reach, digits) + 0.0), first_open=True)
+
+
+def _widths(low: float, high: float, bins: int) -> list[float]:
+    # Fifteen digits turn 0.30000000000000004 into the 0.3 that the user's data holds.
+    return [float(f"{low + (high / bins - low / bins) * step:.15g}") for step in range(1, bins)]
+
+
+def _quantiles(engine: Engine, numbers: str, bins: int) -> dict[int, list[float]]:
+    return dict(engine.rows("prepare/quantiles", numbers=numbers, bins=bins))

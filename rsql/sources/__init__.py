@@ -1,0 +1,1 @@
+"""Files, frames and URLs become a relation on an engine."""

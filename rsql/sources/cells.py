@@ -1,0 +1,129 @@
+"""Turn text cells into typed columns, by looking at every cell and never at a sample."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+
+from rsql.engines.duckdb import DuckDBEngine
+from rsql.errors import InputError
+from rsql.sources import shapes
+from rsql.sources.grid import SPACE, Layout
+from rsql.sources.reading import Reading
+from rsql.sources.shapes import Conversion
+from rsql.sources.source import Source, Stored, bindable
+
+_CELLS_A_CHUNK = 1_000_000
+
+
+def _cleaning(reading: Reading) -> dict[str, object]:
+    return {"space": SPACE, "nulls": reading.null}
+
+
+def _unreadable(
+    engine: DuckDBEngine, source: str, column: str, conversions: Sequence[Conversion], reading: Reading
+) -> list[str | None]:
+    """For each conversion, a cell that it cannot read, if there is one."""
+    found = engine.rows(
+        "source/unreadable", source=source, column=column, conversions=conversions, **_cleaning(reading)
+    )
+    return list(found[0])
+
+
+def from_rows(
+    engine: DuckDBEngine, rows: Iterable[list[str]], layout: Layout, reading: Reading, commas_are_free: bool
+) -> pa.Table:
+    rows, chunks = iter(rows), []
+    while chunk := list(islice(rows, _CELLS_A_CHUNK // len(layout.names) + 1)):
+        chunks.append(pa.array(chunk, pa.list_(pa.large_string())).flatten())
+    by_row = pa.concat_arrays(chunks) if chunks else pa.array([], pa.large_string())
+    by_column = by_row.take(np.arange(len(by_row)).reshape(-1, len(layout.names)).T.ravel())
+    return from_cells(engine, by_column, layout, reading, commas_are_free)
+
+
+def from_cells(
+    engine: DuckDBEngine, cells: pa.Array, layout: Layout, reading: Reading, commas_are_free: bool
+) -> pa.Table:
+    """`cells` holds one column after another, so that no statement binds them all."""
+    names = layout.names
+    height = len(cells) // len(names)
+    positions = np.repeat(np.arange(len(names), dtype=np.int32), height)
+    with engine.lend(pa.table({"position": positions, "cell": cells})) as source:
+        found = dict(
+            engine.rows("source/shapes_long", source=source, shapes=shapes.SHAPES, **_cleaning(reading))
+        )
+    seen = [found.get(position) or 0 for position in range(len(names))]
+
+    def unreadable(position: int, conversions: Sequence[Conversion]) -> list[str | None]:
+        with engine.lend(pa.table({"cell": cells.slice(position * height, height)})) as source:
+            return _unreadable(engine, source, "cell", conversions, reading)
+
+    conversions = _choose(layout, seen, reading, commas_are_free, unreadable)
+    groups: dict[Conversion, list[int]] = {}
+    for position, conversion in conversions.items():
+        groups.setdefault(conversion, []).append(position)
+    columns = {}
+    for conversion, members in groups.items():
+        own = cells.take((np.array(members)[:, None] * height + np.arange(height)).ravel())
+        with engine.lend(pa.table({"cell": own})) as source:
+            typed = engine.query(
+                "source/typed", source=source, columns=[("cell", "cell", conversion)], **_cleaning(reading)
+            )
+        values = typed.column(0).combine_chunks()
+        columns.update({member: values.slice(i * height, height) for i, member in enumerate(members)})
+    return pa.table([columns[position] for position in conversions], names=[names[p] for p in conversions])
+
+
+def from_relation(
+    engine: DuckDBEngine, text: str, layout: Layout, label: str, reading: Reading, commas_are_free: bool
+) -> Source:
+    """`text` is a relation of text columns t0, t1, ... It is scanned twice, and kept once typed."""
+
+    def shapes_of(positions: Sequence[int], rows: int | None) -> dict[int, int]:
+        found = engine.rows(
+            "source/shapes",
+            source=text,
+            positions=positions,
+            rows=rows,
+            shapes=shapes.SHAPES,
+            **_cleaning(reading),
+        )
+        return {position: seen or 0 for position, seen in zip(positions, found[0], strict=True)}
+
+    seen = shapes_of(range(len(layout.names)), 2048)
+    if undecided := [position for position, shape in seen.items() if not shape & shapes.TEXT]:
+        seen |= shapes_of(undecided, None)
+
+    def unreadable(position: int, conversions: Sequence[Conversion]) -> list[str | None]:
+        return _unreadable(engine, text, f"t{position}", conversions, reading)
+
+    conversions = _choose(layout, list(seen.values()), reading, commas_are_free, unreadable)
+    names = [layout.names[position] for position in conversions]
+    columns = list(zip((f"t{p}" for p in conversions), bindable(names), conversions.values(), strict=True))
+    stored = engine.store("source/typed", source=text, columns=columns, **_cleaning(reading))
+    return Stored.of(engine, stored, label, names)
+
+
+def _choose(
+    layout: Layout,
+    seen: list[int],
+    reading: Reading,
+    commas_are_free: bool,
+    unreadable: Callable[[int, Sequence[Conversion]], list[str | None]],
+) -> dict[int, Conversion]:
+    """A conversion for each column but those with neither a name nor a value."""
+
+    def trial(position: int, conversions: Sequence[Conversion]) -> list[Conversion]:
+        failures = unreadable(position, conversions)
+        return [conversion for conversion, cell in zip(conversions, failures, strict=True) if cell is None]
+
+    chosen = shapes.choose(layout.names, seen, reading, commas_are_free, trial)
+    for position, conversion in enumerate(chosen):
+        forced = reading.kinds and not shapes.is_safe(seen[position], conversion)
+        if forced and (cell := unreadable(position, [conversion])[0]) is not None:
+            raise InputError(
+                f'Column "{layout.names[position]}" holds "{cell}", where the model expects the type '
+                f"{conversion.kind}. Mend it, or see --null, --decimal and --date-format."
+            )
+    return {p: c for p, c in enumerate(chosen) if seen[p] or layout.names[p] not in layout.unnamed}

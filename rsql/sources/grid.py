@@ -1,0 +1,81 @@
+"""Find the table in rows of text cells, as people lay it out: titles, blank rows, spare columns."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from rsql.errors import InputError, counted, some, warn
+from rsql.sources.reading import MOST_COLUMNS, Reading
+
+Line = tuple[int, list[str]]  # the line on which a row starts, and its cells
+
+SPACE = " \t\xa0"
+HEAD_ROWS = 50
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]
+    unnamed: frozenset[str]  # columns that the header left blank
+    first_line: int  # rows from this line on are data
+
+
+def is_blank(cells: list[str]) -> bool:
+    return not any(cell.strip(SPACE) for cell in cells)
+
+
+def find_layout(head: list[Line], label: str, reading: Reading) -> Layout:
+    """`head` holds the first rows that are not blank."""
+    titles = 0 if reading.skip is not None or not reading.header else _count_titles(head)
+    if titles >= len(head):
+        raise InputError(f"{label} has no rows.")
+    line, cells = head[titles]
+    if titles:
+        warn(
+            f"{label}: the header is taken from line {line}, below a title of {counted(titles, 'row')}. "
+            "--skip N sets the number of lines above the header."
+        )
+    if len(cells) > MOST_COLUMNS:
+        raise InputError(f"{label} has {len(cells):,} columns; the limit is {MOST_COLUMNS:,}.")
+    if not reading.header:
+        return Layout([str(position) for position in range(1, len(cells) + 1)], frozenset(), line)
+
+    given = [cell.strip(SPACE) for cell in cells]
+    names = [name or f"column {position}" for position, name in enumerate(given, 1)]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(
+            f"{label}, line {line}: the header repeats {some(repeated)}. "
+            "Rename one of each, or add --no-header if the line is data."
+        )
+    if len(names) > 1 and all(name.lstrip("-").replace(".", "", 1).isdigit() for name in names):
+        warn(f"{label}, line {line}: the header holds only numbers. Add --no-header if the line is data.")
+    return Layout(names, frozenset(names) - frozenset(given), line + 1)
+
+
+def _count_titles(head: list[Line]) -> int:
+    filled = [[bool(cell.strip(SPACE)) for cell in cells] for _, cells in head]
+    if not filled:
+        return 0
+    width = Counter(map(len, reversed(filled))).most_common(1)[0][0]
+    used = max(sum(row) for row in filled if len(row) == width)
+    for position, row in enumerate(filled[:-1]):
+        alone = sum(row) == 1 and used > 1 and not (len(row) == width and row[-1])
+        if not alone and not (used > 3 and sum(row) <= used // 2):
+            return position
+    return len(filled) - 1
+
+
+def body(lines: Iterable[Line], layout: Layout, label: str) -> Iterator[list[str]]:
+    """The rows of data, each as wide as the header."""
+    width = len(layout.names)
+    for line, cells in lines:
+        if line < layout.first_line or is_blank(cells):
+            continue
+        if len(cells) < width and layout.unnamed.issuperset(layout.names[len(cells) :]):
+            cells = cells + [""] * (width - len(cells))
+        if len(cells) < width or not is_blank(cells[width:]):
+            raise InputError(
+                f"{label}, line {line}: {counted(len(cells), 'cell')}, where the table has "
+                f"{counted(width, 'column')}. Mend the line, or check --delimiter and --skip."
+            )
+        yield cells[:width]

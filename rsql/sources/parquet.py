@@ -1,0 +1,54 @@
+"""Parquet files."""
+
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rsql.engines.duckdb import DuckDBEngine
+from rsql.errors import InputError, some
+from rsql.sources import source as sources
+from rsql.sources.reading import Reading
+from rsql.sources.source import Source, Stored, bindable, check_names, from_arrow
+
+_MOST_SCANNED_COLUMNS = 4_000  # binding more takes DuckDB longer than reading them whole
+
+
+def read(engine: DuckDBEngine, paths: list[Path], label: str, reading: Reading) -> Source:
+    names: list[str] = []
+    rows = 0
+    for path in paths:
+        try:
+            with pq.ParquetFile(path) as file:
+                own, rows = file.schema_arrow.names, rows + file.metadata.num_rows
+        except (pa.ArrowException, OSError) as error:
+            raise InputError(f"{path} is damaged, or is not a Parquet file: {error}") from error
+        names = names or own
+        if odd := sorted(set(own) ^ set(names)):
+            raise InputError(f"{paths[0]} and {path} do not have the same columns: {some(odd)}.")
+    check_names(names, label)
+
+    fits = rows * len(names) <= sources.MOST_CELLS_IN_MEMORY or len(names) > _MOST_SCANNED_COLUMNS
+    if len(names) > sources.MOST_BOUND_COLUMNS and fits:
+        return from_arrow(engine, _read_whole(paths, label), label)
+    partitioned = len(paths) > 1 and len({path.parent for path in paths}) > 1 and "=" in paths[0].parent.name
+    sql = engine.render(
+        "source/parquet", paths=[literal_path(p) for p in paths], names=bindable(names), hive=partitioned
+    )
+    return Stored.of(engine, sql, label, names)
+
+
+def literal_path(path: Path) -> str:
+    """A path that DuckDB will not take for a pattern."""
+    return "".join(
+        f"[{character}]" if character in "*?[" else character for character in str(path.absolute())
+    )
+
+
+def _read_whole(paths: list[Path], label: str) -> pa.Table:
+    try:
+        # Threads cost more than they save on thousands of short columns.
+        tables = [pq.ParquetFile(path).read(use_threads=False) for path in paths]
+        return tables[0] if len(tables) == 1 else pa.concat_tables(tables, promote_options="permissive")
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{label} cannot be read: {error}") from error

@@ -1,0 +1,231 @@
+"""A user's table, either inside an engine or in Arrow."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from rsql.engines.base import Engine, Kind, kind_of
+from rsql.engines.duckdb import DuckDBEngine
+from rsql.engines.templates import expand
+from rsql.errors import InputError, QueryError, UnknownColumnError, some, suggestion
+
+# DuckDB spends seconds binding thousands of columns, so a wider table stays in Arrow.
+MOST_BOUND_COLUMNS = 256
+# Unless it is too large to hold there.
+MOST_CELLS_IN_MEMORY = 200_000_000
+
+Columns = str | Iterable[str] | None
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    sql: str  # how a statement refers to it
+    kind: Kind
+
+
+@dataclass(frozen=True)
+class Relation:
+    sql: str  # ready to follow FROM
+    fields: dict[str, Field]
+
+
+class Source(ABC):
+    engine: Engine
+    label: str
+    kinds: dict[str, Kind]  # every column, in order
+    set_aside: tuple[str, ...] = ()  # columns that are attributes only when named
+
+    @abstractmethod
+    def relation(self, names: Iterable[str], mentioned_in: str = "") -> Relation:
+        """A relation with at least these columns, and those that a piece of the user's SQL mentions."""
+
+    @abstractmethod
+    def to_arrow(self, names: Sequence[str]) -> pa.Table: ...
+
+    @abstractmethod
+    def where(self, condition: str) -> "Source": ...
+
+    @abstractmethod
+    def without_nulls(self, names: Sequence[str]) -> "Source": ...
+
+    @abstractmethod
+    def in_lower_case(self) -> "Source": ...
+
+    def holds(self, condition: str, option: str) -> pa.ChunkedArray:
+        """For each row, whether a condition in the user's SQL is true."""
+        source = self.relation([], condition).sql
+        with users_sql(option):
+            return self.engine.query("source/holds", source=source, condition=condition).column(0)
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.kinds:
+            found.setdefault(name.casefold(), []).append(name)
+        return found
+
+    def matches(self, name: str) -> list[str]:
+        return [name] if name in self.kinds else self._by_folded_name.get(name.casefold(), [])
+
+    def column(self, name: str, role: str = "column") -> str:
+        """The column that a user means: exactly this name, or the only one that differs in case."""
+        matches = self.matches(name)
+        if len(matches) > 1:
+            raise InputError(f'{role} "{name}" could mean {some(matches)}. Type its case exactly.')
+        if not matches:
+            hint = suggestion(name, self.kinds)
+            raise UnknownColumnError(f'{role} "{name}" is not a column of {self.label}. {hint}')
+        return matches[0]
+
+    def columns(self, given: Columns, role: str = "column") -> list[str]:
+        """The columns that an option names. A value that is not itself a column is split on commas."""
+        values = [] if given is None else given if isinstance(given, Iterable) else [given]
+        names: list[str] = []
+        for value in map(str, [values] if isinstance(values, str) else values):
+            parts = [value] if self.matches(value) else [p.strip() for p in value.split(",") if p.strip()]
+            names.extend(self.column(part, role) for part in parts)
+        return list(dict.fromkeys(names))
+
+
+@contextmanager
+def users_sql(option: str) -> Iterator[None]:
+    """A failure of SQL that the user wrote is bad input, not the engine's fault."""
+    try:
+        yield
+    except (QueryError, InputError) as error:
+        raise InputError(f"{option} cannot be used. {error}") from error.__cause__
+
+
+class Stored(Source):
+    """A table that the engine can scan."""
+
+    def __init__(self, engine: Engine, relation: Relation, label: str, set_aside: tuple[str, ...] = ()):
+        self.engine, self._relation, self.label, self.set_aside = engine, relation, label, set_aside
+        self.kinds = {name: field.kind for name, field in relation.fields.items()}
+
+    @classmethod
+    def of(cls, engine: Engine, sql: str, label: str, names: Sequence[str] = ()) -> "Stored":
+        """`names` are the user's own for the first columns, where the engine knows them by others."""
+        columns = engine.columns(sql)
+        true_names = [*names, *(name for name, _ in columns[len(names) :])]
+        check_names(true_names, label)
+        fields = {
+            name: Field(name, engine.dialect.ident(bound), kind)
+            for name, (bound, kind) in zip(true_names, columns, strict=True)
+        }
+        return cls(engine, Relation(sql, fields), label)
+
+    def relation(self, names: Iterable[str] = (), mentioned_in: str = "") -> Relation:
+        return self._relation
+
+    def to_arrow(self, names: Sequence[str]) -> pa.Table:
+        fields = [self._relation.fields[name] for name in names]
+        table = self.engine.query("source/columns", source=self._relation.sql, fields=fields)
+        return table.rename_columns(list(names))
+
+    def where(self, condition: str) -> "Stored":
+        sql = self.engine.render("source/filtered", source=self._relation.sql, condition=condition)
+        with users_sql("The filter"):
+            self.engine.columns(sql)
+        return Stored(self.engine, replace(self._relation, sql=sql), self.label, self.set_aside)
+
+    def without_nulls(self, names: Sequence[str]) -> "Stored":
+        return self.where(
+            expand("values.all_known", self.engine.dialect, [self._relation.fields[n] for n in names])
+        )
+
+    def in_lower_case(self) -> "Stored":
+        fields = {name: lowered(field) for name, field in self._relation.fields.items()}
+        return Stored(self.engine, replace(self._relation, fields=fields), self.label, self.set_aside)
+
+
+class Sheet(Source):
+    """An Arrow table with too many columns to bind. DuckDB is shown a few at a time."""
+
+    engine: DuckDBEngine
+
+    def __init__(self, engine: DuckDBEngine, table: pa.Table, label: str, set_aside: tuple[str, ...] = ()):
+        self.engine, self.table, self.label, self.set_aside = engine, table, label, set_aside
+        self.types = table.schema.types
+        kinds = {type_id: kind_of(example) for type_id, example in {t.id: t for t in self.types}.items()}
+        varying = {pa.timestamp("s").id, pa.dictionary(pa.int8(), pa.string()).id}
+        self.kinds = {
+            name: kind_of(type_) if type_.id in varying else kinds[type_.id]
+            for name, type_ in zip(table.column_names, self.types, strict=True)
+        }
+        if len(self.kinds) < table.num_columns:
+            check_names(table.column_names, label)
+
+    def relation(self, names: Iterable[str], mentioned_in: str = "") -> Relation:
+        wanted = list(dict.fromkeys([*names, *self._mentioned(mentioned_in)])) or [next(iter(self.kinds))]
+        return bound(self.engine, self.table.select(wanted), self.label).relation()
+
+    def _mentioned(self, sql: str) -> list[str]:
+        folded = sql.casefold().replace('""', '"')
+        return [name for name in self.kinds if name.casefold() in folded] if sql else []
+
+    def to_arrow(self, names: Sequence[str]) -> pa.Table:
+        return self.table if list(names) == list(self.kinds) else self.table.select(names)
+
+    def where(self, condition: str) -> "Sheet":
+        return self.take(np.flatnonzero(self.holds(condition, "The filter").to_numpy()))
+
+    def without_nulls(self, names: Sequence[str]) -> "Sheet":
+        missing = [pc.is_null(self.table[name], nan_is_null=True).to_numpy() for name in names]
+        return self.take(np.flatnonzero(~np.any(missing, axis=0)))
+
+    def take(self, rows: NDArray[np.intp]) -> "Sheet":
+        return Sheet(self.engine, self.table.take(rows), self.label, self.set_aside)
+
+    def in_lower_case(self) -> "Sheet":
+        columns = [
+            pc.utf8_lower(column.cast(pa.string())) if kind == "text" else column
+            for column, kind in zip(self.table.columns, self.kinds.values(), strict=True)
+        ]
+        return Sheet(self.engine, pa.table(columns, names=list(self.kinds)), self.label, self.set_aside)
+
+
+def lowered(field: Field) -> Field:
+    return replace(field, sql=f"lower({field.sql})") if field.kind == "text" else field
+
+
+def check_names(names: Sequence[str], label: str) -> None:
+    if not names:
+        raise InputError(f"{label} has no columns.")
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"{label} has more than one column named {some(repeated)}. Rename one of each.")
+
+
+def bindable(names: Sequence[str]) -> list[str]:
+    """Names that DuckDB keeps apart. It ignores case, so `"A"` would silently read column `a`."""
+    uses = Counter(name.lower() for name in names)
+    return [
+        name if name and "\0" not in name and uses[name.lower()] == 1 else f"rsql column {position}"
+        for position, name in enumerate(names, 1)
+    ]
+
+
+def bound(engine: DuckDBEngine, table: pa.Table, label: str) -> Stored:
+    names = table.column_names
+    check_names(names, label)
+    for position, field in enumerate(table.schema):
+        if pa.types.is_float16(field.type):  # DuckDB refuses half floats
+            table = table.set_column(position, field.name, table.column(position).cast(pa.float32()))
+    return Stored.of(engine, engine.register(table.rename_columns(bindable(names))), label, names)
+
+
+def from_arrow(engine: DuckDBEngine, table: pa.Table, label: str, set_aside: tuple[str, ...] = ()) -> Source:
+    if table.num_columns > MOST_BOUND_COLUMNS:
+        return Sheet(engine, table, label, set_aside)
+    source = bound(engine, table, label)
+    source.set_aside = set_aside
+    return source

@@ -1,0 +1,183 @@
+"""`open` and `DecisionTable`: the face of the library."""
+
+from contextlib import ExitStack
+from typing import Any, Self
+
+from rsql.analysis import checks, inspection
+from rsql.analysis import regions as sets
+from rsql.analysis.reduct import Reduct
+from rsql.analysis.searching import Search
+from rsql.analysis.workspace import Workspace
+from rsql.engines.base import Trace
+from rsql.errors import collecting
+from rsql.prepare.choices import Discretize, choose
+from rsql.prepare.run import prepare
+from rsql.search.goal import Goal, Margin, Progress
+from rsql.sources.opening import Access, opened
+from rsql.sources.reading import Reading, texts
+from rsql.sources.source import Columns
+
+
+def open(
+    source: Any,
+    *,
+    decision: Columns = None,
+    attributes: Columns = None,
+    exclude: Columns = None,
+    id: Columns = None,
+    filter: str | None = None,
+    discretize: Discretize = None,
+    categorical: Columns = None,
+    ignore_case: bool = False,
+    null: Columns = None,
+    header: bool = True,
+    skip: int | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    date_format: str | None = None,
+    encoding: str | None = None,
+    seed: int = 0,
+    memory_limit: str | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+    trace: Trace | None = None,
+) -> "DecisionTable":
+    """Open a table for analysis. Close it after use, best with a `with` block.
+
+    `source` is a path, a glob, or an Arrow, pandas or Polars frame. `progress(stage, done, total)`
+    follows long work, and `trace(sql, seconds)` receives each statement. docs/python.md has the rest.
+    """
+    access = Access(filter, ignore_case, memory_limit, threads, trace)
+    reading = Reading(
+        encoding, delimiter, decimal, date_format, header, skip, texts(null), texts(categorical)
+    )
+    with ExitStack() as resources:
+        with collecting() as notes:
+            table = resources.enter_context(opened(source, access, reading))
+        choices = choose(
+            table,
+            decision=decision,
+            attributes=attributes,
+            exclude=exclude,
+            ids=id,
+            discretize=discretize,
+            categorical=categorical,
+        )
+        prepared, more = prepare(table, choices)
+        space = Workspace(prepared, seed, progress)
+        space.notes += notes
+        for note in more:
+            space.warn_once(note)
+        return DecisionTable(space, resources.pop_all())
+
+
+class DecisionTable:
+    """A table with its attributes and decision chosen. Made by `rsql.open`.
+
+    `using` names a set of attributes, and means all of them when left out.
+    """
+
+    def __init__(self, space: Workspace, resources: ExitStack) -> None:
+        self._space, self._resources = space, resources
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        return self._space.prepared.names
+
+    @property
+    def decision(self) -> tuple[str, ...]:
+        return self._space.prepared.choices.decision
+
+    @property
+    def rows(self) -> int:
+        return self._space.prepared.rows
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        decision = ", ".join(self.decision) or "none"
+        return (
+            f"<DecisionTable: {self.rows:,} rows, {len(self.attributes):,} attributes, decision {decision}>"
+        )
+
+    def inspect(self) -> inspection.Inspection:
+        """Each column's type, distinct values and NULLs, and the flags that the table needs."""
+        return inspection.inspect(self._space)
+
+    def dependency(self, using: Columns = None) -> sets.Dependency:
+        """How far the attributes decide the outcome."""
+        return sets.dependency(self._space, using)
+
+    def classes(self, using: Columns = None, *, id: Columns = None) -> sets.Classes:
+        """The groups of rows that are equal on the attributes; with an id, the rows of each."""
+        return sets.classes(self._space, using, id)
+
+    def conflicts(self, using: Columns = None, *, id: Columns = None) -> sets.Conflicts:
+        """The rows that are equal on the attributes and differ in the decision."""
+        return sets.conflicts(self._space, using, id)
+
+    def approximate(
+        self,
+        using: Columns = None,
+        *,
+        value: Any = None,
+        concept: str | None = None,
+        id: Columns = None,
+        beta: Margin = 1,
+    ) -> sets.Approximation:
+        """The lower, boundary and negative regions of a decision `value`, or of a `concept` in SQL."""
+        return sets.approximate(self._space, using, value, concept, id, beta)
+
+    def regions(self, using: Columns = None, *, beta: Margin = 1) -> sets.Regions:
+        """The sizes of those regions for every value of the decision."""
+        return sets.regions(self._space, using, beta)
+
+    def core(
+        self, *, criterion: str | None = None, margin: Margin = 0, progress: Progress | None = None
+    ) -> checks.Core:
+        """The attributes that every reduct has, as a tuple of names."""
+        space = self._space
+        return checks.core(space, Goal(space.limits, criterion, margin=margin), space.progress(progress))
+
+    def check(
+        self, using: Columns = None, *, criterion: str | None = None, margin: Margin = 0
+    ) -> checks.Check:
+        """Whether the attributes are a reduct, and what each contributes."""
+        return checks.check(self._space, using, Goal(self._space.limits, criterion, margin=margin))
+
+    def reduct(
+        self,
+        *,
+        method: str = "greedy",
+        criterion: str | None = None,
+        measure: str = "gini",
+        margin: Margin = 0,
+        core_first: bool = False,
+        prune: bool = True,
+        explain: int | None = None,
+        require: Columns = None,
+        seed: int | None = None,
+        progress: Progress | None = None,
+    ) -> Reduct:
+        """A few attributes that decide as much as all of them. Without a decision, an absolute reduct."""
+        space = self._space
+        return Search(
+            space,
+            method=method,
+            criterion=criterion,
+            measure=measure,
+            margin=margin,
+            core_first=core_first,
+            prune=prune,
+            explain=explain,
+            require=require,
+            seed=space.seed(seed),
+            progress=space.progress(progress),
+        ).run()

@@ -1,0 +1,84 @@
+{# The arithmetic that both layouts share. #}
+
+{# From cells to what each set of attributes leaves undecided.
+   In:  the CTE cells (question, the columns `keys` that name a class, n), a row for each class and decision.
+        `exact` is a type that holds the square of a count.
+   Out: for each question the rows in mixed classes, the pairs left undiscerned, the impurities, and its cells. #}
+{% macro tallies(keys, entropy, exact) %}
+classes AS (
+    SELECT
+        question, count(*) AS decisions, CAST(sum(n) AS {{ exact }}) AS n,
+        CAST(sum(CAST(n AS {{ exact }}) * n) AS {{ exact }}) AS squares
+        {%- if entropy %}, sum(n * ln(CAST(n AS {{ dialect.double }}))) AS logs{% endif %}
+
+    FROM cells
+    GROUP BY question, {{ keys | join(", ") }}
+)
+SELECT
+    question,
+    CAST(sum(CASE WHEN decisions > 1 THEN n ELSE 0 END) AS BIGINT) AS dependency,
+    CAST({{ half("sum(n * n - squares)") }} AS {{ exact }}) AS discernibility,
+    sum(CAST(n * n - squares AS {{ dialect.double }}) / CAST(n AS {{ dialect.double }})) AS gini,
+    {% if entropy %}
+    sum(CASE WHEN decisions > 1 THEN n * ln(CAST(n AS {{ dialect.double }})) - logs ELSE 0 END) AS entropy,
+    {% else %}
+    CAST(0 AS {{ dialect.double }}) AS entropy,
+    {% endif %}
+    CAST(sum(decisions) AS BIGINT) AS cells
+FROM classes
+GROUP BY question
+{% endmacro %}
+
+{# Half of an even integer, exactly. DuckDB's and Spark's `/` would make it a double. #}
+{% macro half(x) -%}
+    {% if dialect.name == "duckdb" %}CAST({{ x }} AS HUGEINT) // 2
+    {%- elif dialect.name == "spark" %}CAST({{ x }} AS DECIMAL(30, 0)) / 2
+    {%- else %}{{ x }} / 2{% endif %}
+{%- endmacro %}
+
+{# A candidate's gini gain, beside the mean and variance of that gain were decisions shuffled within classes.
+   In:  the CTE counts (question, the columns `keys` that name a class of the base, the candidate's value v,
+        the decision d, n as a double).
+   A class of n rows and impurity G, cut into v parts, gains n G (v - 1) / (n - 1) by chance. The gain is
+   the trace of a product of two centred matrices, one from the parts and one from the decisions, so its
+   variance over all shuffles follows from their traces, their squares' traces and their diagonals. #}
+{% macro chances(keys) %}
+{% set class = "question, " ~ keys | join(", ") %}
+by_part AS (
+    SELECT {{ class }}, sum(n) AS n, sum(n * n) AS squares FROM counts GROUP BY {{ class }}, v
+), parts AS (
+    SELECT {{ class }}, count(*) AS parts, sum(n) AS n, sum(1 / n) AS inverses, sum((n * n - squares) / n) AS left_after
+    FROM by_part GROUP BY {{ class }}
+), by_decision AS (
+    SELECT {{ class }}, sum(n) AS n FROM counts GROUP BY {{ class }}, d
+), mixed AS (
+    SELECT {{ class }}, sum(n * n) AS squares, sum(n * n * n) AS cubes
+    FROM by_decision GROUP BY {{ class }} HAVING count(*) > 1
+), traces AS (
+    SELECT
+        question, parts, n, left_after,
+        parts - 1 AS a,
+        inverses - (2 * parts - 1) / n AS a_diagonal,
+        (n * n - squares) / n AS b,
+        squares - 2 * cubes / n + power(squares / n, 2) AS b_squared,
+        n - 2 * squares / n + 4 * cubes / (n * n) - 3 * squares * squares / (n * n * n) AS b_diagonal
+    FROM parts LEFT JOIN mixed USING ({{ class }})
+)
+SELECT
+    question,
+    COALESCE(sum(b - left_after), 0) AS gain,
+    COALESCE(sum(a * b / NULLIF(n - 1, 0)), 0) AS expected,
+    COALESCE(sum(
+        CASE WHEN n > 2 THEN
+            2 * ((n - 1) * a - a * a) * ((n - 1) * b_squared - b * b) / ((n - 1) * (n - 1) * (n + 1) * (n - 2))
+        END
+        + CASE WHEN n > 3 THEN
+            (n * (n + 1) * a_diagonal - (n - 1) * (a * a + 2 * a))
+            * (n * (n + 1) * b_diagonal - (n - 1) * (b * b + 2 * b_squared))
+            / ((n + 1) * n * (n - 1) * (n - 2) * (n - 3))
+        ELSE 0 END
+    ), 0) AS variance,
+    CAST(sum(parts) AS BIGINT) AS classes
+FROM traces
+GROUP BY question
+{% endmacro %}

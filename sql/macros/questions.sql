@@ -1,0 +1,74 @@
+{# What the templates of questions/ share. They work on the user's own columns, not on codes.
+   A term is a column's name, the expression that rows are grouped by, and the labels of its bins.
+   Inside a query the keys are k1, k2, ..., the decision d1, ..., and the ids id1, ... #}
+
+{% macro numbered(prefix, terms) -%}
+    {% for _ in terms %}{{ prefix }}{{ loop.index }}{{ ", " if not loop.last }}{% endfor %}
+{%- endmacro %}
+
+{# The CTE `keyed`: each row, under those short names. With no keys, k0 puts all rows in one class. #}
+{% macro keyed(source, keys, decision=[], ids=[], inside=none, name="keyed") %}
+{% set columns = [] if keys else ["0 AS k0"] %}
+{% for prefix, terms in (("id", ids), ("k", keys), ("d", decision)) %}
+    {% for term in terms %}{% set _ = columns.append("%s AS %s%d" % (term.sql, prefix, loop.index)) %}{% endfor %}
+{% endfor %}
+{{ name }} AS (
+    SELECT
+        {{ columns | join(",\n        ") }}
+        {%- if inside %},
+        CASE WHEN {{ inside }}{{ "\n" if "--" in inside }} THEN 1 ELSE 0 END AS inside
+        {%- endif %}
+
+    FROM {{ source }}
+)
+{%- endmacro %}
+
+{% macro class(keys) %}{{ numbered("k", keys) or "k0" }}{% endmacro %}
+
+{# The CTE `cells`: the rows of each class and decision. #}
+{% macro cells(keys, decision) %}
+{% set cell = class(keys) ~ (", " ~ numbered("d", decision) if decision else "") %}
+cells AS (
+    SELECT {{ cell }}, count(*) AS n FROM keyed GROUP BY {{ cell }}
+)
+{%- endmacro %}
+
+{# Terms under the user's names, each followed by a comma. A bin shows its label. #}
+{% macro shown(prefix, terms) %}
+{% for term in terms %}
+    {% if term.labels %}
+    CASE {{ prefix }}{{ loop.index }}{% for text in term.labels %} WHEN {{ loop.index0 }} THEN {{ text | literal }}{% endfor %} END
+    {%- else %}
+    {{ prefix }}{{ loop.index }}
+    {%- endif %} AS {{ term.name | ident }},
+{% endfor %}
+{% endmacro %}
+
+{# One order on every engine. `groups` pairs a prefix with its terms. #}
+{% macro in_order(table, groups) -%}
+    {% set columns = [] %}
+    {% for prefix, terms in groups %}
+        {% for _ in terms %}{% set _ = columns.append("%s.%s%d NULLS LAST" % (table, prefix, loop.index)) %}{% endfor %}
+    {% endfor %}
+    {{- columns | join(", ") or table ~ ".k0" }}
+{%- endmacro %}
+
+{% macro limited(limit) %}{% if limit %}LIMIT {{ limit }}{% endif %}{% endmacro %}
+
+{% macro equal(terms, levels) -%}
+    {% for term, level in zip(terms, levels) %}{{ term.sql }} = {{ level | literal }}{{ " AND " if not loop.last }}{% endfor %}
+{%- endmacro %}
+
+{# Whether a class of n rows, `inside` of them in the set, is in its lower or upper approximation.
+   At beta 1 that means all of them, or any. #}
+{% macro in_lower(inside, n, beta) -%}
+    {{ "%s = %s" % (inside, n) if beta == 1 else "%s * %d >= %s * %d" % (inside, beta.denominator, n, beta.numerator) }}
+{%- endmacro %}
+
+{% macro in_upper(inside, n, beta) -%}
+    {{ "%s > 0" % inside if beta == 1 else "%s * %d > %s * %d" % (inside, beta.denominator, n, beta.denominator - beta.numerator) }}
+{%- endmacro %}
+
+{% macro rows_where(condition, n="n") -%}
+    CAST(COALESCE(sum(CASE WHEN {{ condition }} THEN {{ n }} END), 0) AS BIGINT)
+{%- endmacro %}

@@ -1,0 +1,2 @@
+{# Every row of `source`. #}
+SELECT * FROM {{ source }}

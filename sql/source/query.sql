@@ -1,0 +1,2 @@
+{# A `query` that another template wrote. #}
+{{ query }}

@@ -1,0 +1,10 @@
+{# Tallies: what each of many sets of attributes leaves undecided.
+   In:  plan (the scans), whole (the packed table), entropy, exact. See macros/scans.sql.
+   Out: a row for each set; see macros/measures.sql. #}
+{% from "macros/scans.sql" import counted, names %}
+{% from "macros/measures.sql" import tallies %}
+{{ counted(plan, whole) }}
+cells AS (
+    SELECT question, x0 >> {{ whole.packing.decision.width }} AS x0{% for i in range(1, plan.keys) %}, x{{ i }}{% endfor %}, n FROM counted
+),
+{{ tallies(names("x", plan.keys).split(", "), entropy, exact) }}

@@ -1,0 +1,38 @@
+{# Tallies of base + candidate, with rows as bits.
+   In:  rows (base, key, d, and the row's own bit among the words w0, w1, ...),
+        values (base, question, and the rows that have one value of the candidate, as the same words),
+        decisions (the words that hold each decision's rows), entropy.
+   Out: a row for each question whose base has a mixed class. #}
+{% set counts = range(decisions | length) | map("string") | list %}
+WITH mixed AS (
+    SELECT base{% for words in decisions %}{% for w in words %}, bit_or(w{{ w }}) AS c{{ w }}{% endfor %}{% endfor %}
+
+    FROM {{ rows }}
+    GROUP BY base, key
+    HAVING min(d) < max(d)
+), cells AS (
+    SELECT question
+    {%- for words in decisions %},
+        {% for w in words %}CAST(bit_count(w{{ w }} & c{{ w }}) AS INTEGER){{ " + " if not loop.last }}{% endfor %} AS n{{ loop.index0 }}
+    {%- endfor %}
+
+    FROM {{ values }} JOIN mixed USING (base)
+), classes AS (
+    SELECT
+        question, n{{ counts | join(" + n") }} AS n,
+        {% for i in counts %}n{{ i }} * n{{ i }}{{ " + " if not loop.last }}{% endfor %} AS squares
+        {%- if entropy %},
+        {% for i in counts %}n{{ i }} * ln(greatest(n{{ i }}, 1)){{ " + " if not loop.last }}{% endfor %} AS logs
+        {%- endif %}
+
+    FROM cells
+)
+SELECT
+    question,
+    CAST(sum(n) AS BIGINT) AS dependency,
+    CAST(sum(n * n - squares) AS BIGINT) // 2 AS discernibility,
+    sum((n * n - squares) / n) AS gini,
+    {{ "sum(n * ln(n) - logs)" if entropy else "0e0" }} AS entropy
+FROM classes
+WHERE n * n > squares
+GROUP BY question
