@@ -37,15 +37,14 @@ class RowMasks:
 
     @cached_property
     def _of_values(self) -> Array:
-        masks = np.zeros((self.words, int(self._sizes.sum()), 8), np.uint8)
-        for word, rows in enumerate(self._rows_of_word):
-            codes = self._codes.take(rows, axis=1)
-            for value in range(int(self._sizes.max())):
-                having = np.flatnonzero(self._sizes > value)
-                own = codes if len(having) == len(codes) else codes[having]
-                packed = np.packbits(own == value, axis=1, bitorder="little")
-                masks[word, self._first_value[having] + value, : packed.shape[1]] = packed
-        return masks.view("<u8")[:, :, 0]
+        masks = np.zeros((self.words, int(self._sizes.sum())), np.uint64)
+        by_row = np.ascontiguousarray(self._codes.T)
+        for value in range(int(self._sizes.max())):
+            having = np.flatnonzero(self._sizes > value)
+            matches = (by_row if len(having) == len(self._sizes) else by_row[:, having]) == value
+            for word, rows in enumerate(self._rows_of_word):
+                masks[word, self._first_value[having] + value] = _as_bits(matches[rows])
+        return masks
 
     def of_attributes(self, attributes: Array) -> tuple[Array, Array]:
         """A mask for each value of these attributes, word by word, and whose it is, as a place among them."""
@@ -53,3 +52,12 @@ class RowMasks:
         owner = np.repeat(np.arange(len(attributes), dtype=np.int32), sizes)
         values = np.arange(len(owner)) + (self._first_value[attributes] - (np.cumsum(sizes) - sizes))[owner]
         return self._of_values.take(values, axis=1), owner
+
+
+def _as_bits(flags: Array) -> Array:
+    """Up to 64 rows of flags as one word for each column. `packbits` is slow along this axis."""
+    octets = np.zeros((8, flags.shape[1]), np.uint8)
+    for bit in range(min(8, len(flags))):
+        own = flags[bit::8].view(np.uint8)
+        octets[: len(own)] += own * np.uint8(1 << bit)
+    return np.ascontiguousarray(octets.T).view("<u8")[:, 0]

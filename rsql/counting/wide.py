@@ -45,7 +45,7 @@ class WideCounter:
         """Without a decision, each distinct row is its own."""
         keys = keys_of(self._codes, [tuple(range(len(self.sizes)))])
         with self._engine.lend(pa.table({"row": np.arange(self.rows), "key": keys})) as rows:
-            return np.asarray(self._engine.query("wide/class_numbers", rows=rows).column(0).to_numpy())
+            return np.asarray(self._engine.counts("wide/class_numbers", rows=rows).column(0).to_numpy())
 
     @cached_property
     def _masks(self) -> RowMasks:
@@ -64,7 +64,7 @@ class WideCounter:
         answers = []
         for start in range(0, len(sets), step):
             with self._engine.lend(self._keyed(sets[start : start + step], start), 32_768) as rows:
-                answers.append(self._engine.query("wide/tallies", rows=rows, entropy=entropy))
+                answers.append(self._engine.counts("wide/tallies", rows=rows, entropy=entropy))
         return Tallies.gather(len(sets), answers)
 
     def extensions(self, questions: Sequence[Question], *, entropy: bool = False) -> list[Tallies]:
@@ -106,7 +106,7 @@ class WideCounter:
             words, owner = masks.of_attributes(candidates)
             values = pa.table([base_of[owner], owner + first, *words], names=["base", "question", *names])
             with self._engine.lend(rows) as keyed, self._engine.lend(values, 4_096) as valued:
-                yield self._engine.query(
+                yield self._engine.counts(
                     "wide/masks",
                     rows=keyed,
                     values=valued,
@@ -133,7 +133,7 @@ class WideCounter:
             [question.base for question in questions], row=np.arange(self.rows, dtype=np.int32)
         )
         with self._engine.lend(keyed) as source:
-            found = self._engine.query("wide/classes", rows=source, mixed_only=mixed_only)
+            found = self._engine.counts("wide/classes", rows=source, mixed_only=mixed_only)
         bases, all_rows, all_classes = (column.to_numpy() for column in found.columns)
         edges = np.searchsorted(bases, np.arange(len(questions) + 1))
         first = 0
@@ -155,4 +155,4 @@ class WideCounter:
     ) -> pa.Table:
         columns = [np.concatenate(pieces) for pieces in zip(*cells, strict=True)]
         with self._engine.lend(pa.table(columns, names=["question", "class", "v", "d"])) as source:
-            return self._engine.query(template, rows=source, **context)
+            return self._engine.counts(template, rows=source, **context)

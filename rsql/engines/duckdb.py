@@ -52,11 +52,25 @@ class DuckDBEngine(Engine):
         super().__init__(trace)
         self.borrowed = connection is not None
         self._reader: pa.RecordBatchReader | None = None
-        self._connection = connection or self._connect(memory_limit, threads)
-        self._worker = self.resources.enter_context(ThreadPoolExecutor(1))
+        check_at_least("threads", threads, 1)
+        self._folder = tempfile.TemporaryDirectory(prefix="rsql-")
+        self.folder = Path(self._folder.name)  # lasts as long as the engine
+        self._worker = ThreadPoolExecutor(1)
+        # Starting DuckDB takes as long as reshaping a wide table, so the two overlap.
+        self._opening = self._worker.submit(lambda: connection or self._connect(memory_limit, threads))
+        self.resources.callback(self._disconnect)
+
+    @property
+    def _connection(self) -> duckdb.DuckDBPyConnection:
+        return self._opening.result()
+
+    def _disconnect(self) -> None:
+        self._worker.shutdown()
+        if not self.borrowed and not self._opening.exception():
+            self._connection.close()
+        self._folder.cleanup()
 
     def _connect(self, memory_limit: str | None, threads: int | None) -> duckdb.DuckDBPyConnection:
-        check_at_least("threads", threads, 1)
         config: dict[str, Any] = {
             "temp_directory": str(self.folder / "spill"),
             "autoinstall_known_extensions": False,
@@ -69,16 +83,9 @@ class DuckDBEngine(Engine):
         try:
             connection = duckdb.connect(config=config)
         except duckdb.Error as error:
-            self.resources.close()
             raise InputError(f'memory limit "{memory_limit}" is not a size such as 4GB or 500MB.') from error
-        self.resources.callback(connection.close)
         connection.execute(self.render("engine/duckdb_settings"))
         return connection
-
-    @cached_property
-    def folder(self) -> Path:
-        """A temporary folder that lasts as long as the engine."""
-        return Path(self.resources.enter_context(tempfile.TemporaryDirectory(prefix="rsql-")))
 
     @cached_property
     def memory_limit(self) -> int:
@@ -120,6 +127,12 @@ class DuckDBEngine(Engine):
 
     def _fetch(self, sql: str) -> pa.Table:
         return self._interruptibly(lambda: self._connection.sql(sql).to_arrow_table())
+
+    def counts(self, template: str, /, **context: object) -> pa.Table:
+        """As `query`, for plain numbers. It binds the statement once, not twice, which shows in a loop."""
+        sql = self.render(template, **context)
+        with self._running(template, sql):
+            return pa.table(self._interruptibly(lambda: self._connection.execute(sql).fetchnumpy()))
 
     def _execute(self, sql: str) -> None:
         self._interruptibly(lambda: self._connection.execute(sql).fetchall())

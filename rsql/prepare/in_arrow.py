@@ -106,7 +106,7 @@ class InArrow(Prepared):
             if pa.types.is_float64(type_) or pa.types.is_integer(type_):
                 batch = part.combine_chunks().to_batches()[0]
                 with suppress(pa.ArrowTypeError):  # the quick way refuses NULLs
-                    return pa.array(batch.to_tensor(row_major=False).to_numpy().T.ravel())
+                    return pa.Array.from_buffers(type_, batch.num_rows * len(block), [None, _cells_of(batch)])
             columns = part.columns
         return pa.concat_arrays([_plain(chunk) for column in columns for chunk in column.chunks])
 
@@ -169,6 +169,10 @@ class InArrow(Prepared):
         learnt = [found.get(position, cuts.NO_NUMBERS) for position in block.tolist()]
         self.constant += [self._all_names[p] for p, own in zip(block, learnt, strict=True) if own.is_constant]
         return [own.bins for own in learnt]
+
+
+def _cells_of(batch: pa.RecordBatch) -> pa.Buffer:
+    return pa.py_buffer(batch.to_tensor(row_major=False).to_numpy().T)
 
 
 def _plain(cells: pa.Array) -> pa.Array:

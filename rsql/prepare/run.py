@@ -15,9 +15,7 @@ def prepare(source: Source, choices: Choices) -> tuple[Prepared, list[str]]:
     """The table without the rows whose decision is NULL, and the warnings that it deserves."""
     notes = []
     if choices.decision:
-        relation = source.relation(choices.decision)
-        fields = [relation.fields[name] for name in choices.decision]
-        rows, decided = source.engine.rows("prepare/decided", source=relation.sql, fields=fields)[0]
+        rows, decided = source.count_rows(choices.decision)
         if rows and not decided:
             raise InputError(f"{source.label} has no rows with a decision: {some(choices.decision)} is NULL.")
         if decided < rows:
@@ -35,12 +33,9 @@ def prepare(source: Source, choices: Choices) -> tuple[Prepared, list[str]]:
 
 def code(source: Source, choices: Choices, *, exact: bool = False) -> Prepared:
     width = len(choices.attributes)
-    if width > sources.MOST_BOUND_COLUMNS and isinstance(source.engine, DuckDBEngine):
-        if isinstance(source, Sheet):
-            return InArrow(source, choices)
-        rows = source.engine.rows("prepare/decided", source=source.relation([]).sql, fields=[])[0][0]
-        if rows * width <= sources.MOST_CELLS_IN_MEMORY:
-            return InArrow(source, choices)
+    wide = width > sources.MOST_BOUND_COLUMNS and isinstance(source.engine, DuckDBEngine)
+    if wide and (isinstance(source, Sheet) or source.count_rows()[0] * width <= sources.MOST_CELLS_IN_MEMORY):
+        return InArrow(source, choices)
     return InEngine(source, choices, exact=exact)
 
 

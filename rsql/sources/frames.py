@@ -3,7 +3,6 @@
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.dataset
 
 from rsql.errors import InputError
 
@@ -13,8 +12,8 @@ def to_arrow(data: Any) -> pa.Table:
     try:
         if isinstance(data, pa.Table):
             return data
-        if isinstance(data, pyarrow.dataset.Dataset):
-            return data.to_table()
+        if library == "pyarrow" and hasattr(data, "to_table"):
+            return data.to_table()  # a dataset
         if library == "pandas" and hasattr(data, "columns"):
             return pa.Table.from_pandas(data.rename(columns=str), preserve_index=False)
         if library == "polars" and hasattr(data, "lazy"):

@@ -60,6 +60,13 @@ class Source(ABC):
     @abstractmethod
     def in_lower_case(self) -> "Source": ...
 
+    def count_rows(self, known: Sequence[str] = ()) -> tuple[int, int]:
+        """All rows, and those with a value in each of these columns."""
+        relation = self.relation(known)
+        fields = [relation.fields[name] for name in known]
+        rows, complete = self.engine.rows("source/count", source=relation.sql, fields=fields)[0]
+        return rows, complete
+
     def holds(self, condition: str, option: str) -> pa.ChunkedArray:
         """For each row, whether a condition in the user's SQL is true."""
         source = self.relation([], condition).sql
@@ -160,10 +167,10 @@ class Sheet(Source):
         varying = {pa.timestamp("s").id, pa.dictionary(pa.int8(), pa.string()).id}
         self.kinds = {
             name: kind_of(type_) if type_.id in varying else kinds[type_.id]
-            for name, type_ in zip(table.column_names, self.types, strict=True)
+            for name, type_ in zip(table.schema.names, self.types, strict=True)
         }
         if len(self.kinds) < table.num_columns:
-            check_names(table.column_names, label)
+            check_names(table.schema.names, label)
 
     def relation(self, names: Iterable[str], mentioned_in: str = "") -> Relation:
         wanted = list(dict.fromkeys([*names, *self._mentioned(mentioned_in)])) or [next(iter(self.kinds))]
@@ -179,9 +186,15 @@ class Sheet(Source):
     def where(self, condition: str) -> "Sheet":
         return self.take(np.flatnonzero(self.holds(condition, "The filter").to_numpy()))
 
-    def without_nulls(self, names: Sequence[str]) -> "Sheet":
+    def _complete_rows(self, names: Sequence[str]) -> NDArray[np.intp]:
         missing = [pc.is_null(self.table[name], nan_is_null=True).to_numpy() for name in names]
-        return self.take(np.flatnonzero(~np.any(missing, axis=0)))
+        return np.flatnonzero(~np.any([np.zeros(self.table.num_rows, bool), *missing], axis=0))
+
+    def count_rows(self, known: Sequence[str] = ()) -> tuple[int, int]:
+        return self.table.num_rows, len(self._complete_rows(known))
+
+    def without_nulls(self, names: Sequence[str]) -> "Sheet":
+        return self.take(self._complete_rows(names))
 
     def take(self, rows: NDArray[np.intp]) -> "Sheet":
         return Sheet(self.engine, self.table.take(rows), self.label, self.set_aside)
@@ -215,7 +228,7 @@ def bindable(names: Sequence[str]) -> list[str]:
 
 
 def bound(engine: DuckDBEngine, table: pa.Table, label: str) -> Stored:
-    names = table.column_names
+    names = table.schema.names
     check_names(names, label)
     for position, field in enumerate(table.schema):
         if pa.types.is_float16(field.type):  # DuckDB refuses half floats

@@ -26,7 +26,7 @@ def from_file(path, **options):
 
 def scikit_rough(table, candidates=None, count=1):
     from skrough.algorithms.reducts import get_approx_reduct_greedy_heuristic as search
-    from skrough.chaos_measures import gini_impurity
+    from skrough.disorder_measures import gini_impurity
 
     x, y = tables.as_numpy(table)
     search(x[:100, :30], y[:100], gini_impurity, 0.0)  # compiles its kernels
