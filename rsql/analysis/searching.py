@@ -65,7 +65,10 @@ class Search:
 
     def _exact(self, goal: Goal, start: Attributes, explain: int) -> tuple[Growth, list[Verdict], str]:
         everything = np.arange(len(goal.counter.sizes))
-        proposer = lambda chosen: np.delete(everything, chosen)
+
+        def proposer(chosen):
+            return np.delete(everything, chosen)
+
         [found] = growth.grow(goal, [proposer], start=start, explain=explain, progress=self.progress)
         grown = found.chosen
         if self.prune:

@@ -23,7 +23,7 @@ class Workspace:
 
     @cached_property
     def limits(self) -> Limits:
-        return Limits(self.counter)
+        return Limits(len(self.prepared.names), lambda: self.counter)
 
     def seed(self, given: int | None) -> int:
         return self._seed if given is None else check_seed(given)

@@ -33,7 +33,7 @@ class RowMasks:
 
     @cached_property
     def _first_value(self) -> Array:
-        return np.cumsum(self._sizes) - self._sizes
+        return np.asarray(np.cumsum(self._sizes) - self._sizes)
 
     @cached_property
     def _of_values(self) -> Array:

@@ -28,7 +28,8 @@ Ask = tuple[int, int]  # a set of attributes, as the part that it shares with ot
 class TallCounter:
     def __init__(self, prepared: Prepared, matrix: Matrix | None = None) -> None:
         self._prepared, self._engine = prepared, prepared.engine
-        self.rows, self.sizes = prepared.rows, prepared.sizes
+        self.rows = prepared.rows
+        self.sizes: Sequence[int] = prepared.sizes
         # The whole table, then ever fewer of its rows as a search decides them.
         self._chain = [packs.stored(prepared, matrix)] if self._engine.can_store else []
         self._seen: dict[int, tuple[int, int]] = {}  # a set's undecided rows, and its cells

@@ -16,6 +16,7 @@ from rsql.engines.duckdb import DuckDBEngine
 from rsql.prepare.prepared import Matrix
 
 _CELLS_A_STATEMENT = 3_000_000
+_FEW_CANDIDATES = 3  # so few that each is best counted as a set of its own
 _MOST_WORDS = 160
 _MOST_MASK_WORDS = 50_000_000
 _WORDS_FOR_THE_PRICE_OF_A_CELL = 40  # a bit_count beside a row that goes through a hash table
@@ -69,7 +70,7 @@ class WideCounter:
 
     def extensions(self, questions: Sequence[Question], *, entropy: bool = False) -> list[Tallies]:
         count = sum(len(question.candidates) for question in questions)
-        if count <= 3 * len(questions):
+        if count <= _FEW_CANDIDATES * len(questions):
             sets = [(*base, a) for base, candidates in questions for a in candidates.tolist()]
             return self.tallies(sets, entropy=entropy).split(questions)
         if self._masks_pay(questions):
@@ -111,6 +112,7 @@ class WideCounter:
                     rows=keyed,
                     values=valued,
                     decisions=masks.words_of_decision,
+                    one_base=len(part) == 1,
                     entropy=entropy,
                 )
             first += len(candidates)

@@ -154,7 +154,7 @@ class DuckDBEngine(Engine):
 
     def _columns(self, sql: str) -> list[tuple[str, Kind]]:
         relation = self._connection.sql(sql)
-        kinds = {
+        kinds: dict[str, Kind] = {
             type_id: next((kind for ids, kind in _KINDS.items() if re.fullmatch(ids, type_id)), "other")
             for type_id in {column_type.id for column_type in relation.types}
         }

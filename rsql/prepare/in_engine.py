@@ -61,7 +61,7 @@ class InEngine(Prepared):
             short = 0 if exact else min(FEW_VALUES, max(5, self.rows // 2) - 1)
             for position, field in enumerate(chunk):
                 known, low, high = figures[3 * position : 3 * position + 3]
-                values = None if known else ()
+                values: tuple[int, ...] | None = None if known else ()
                 if low is not None and high - low < short:
                     values = tuple(range(int(low), int(high) + 1))
                 levels = _MOST_LISTED + 1 if values is None else len(values)
@@ -141,7 +141,7 @@ class InEngine(Prepared):
         folded = dict(zip(unlisted, self._distinct([lowered(field) for field in unlisted]), strict=True))
         for field in texts:
             column = self._columns[field.name]
-            count = len({value.lower() for value in column.values}) if column.values else folded.get(field)
+            count = len({value.lower() for value in column.values}) if column.values else folded.get(field, 0)
             if count and count < column.levels:
                 self.mixed_case.append(field.name)
 

@@ -39,10 +39,14 @@ def exact_margin(margin: Margin) -> Fraction:
 class Limits:
     """The tallies of no attribute and of all, which every goal on one table shares."""
 
-    def __init__(self, counter: Counter) -> None:
-        self.counter = counter
-        self.everything: Attributes = tuple(range(len(counter.sizes)))
+    def __init__(self, attributes: int, make_counter: Callable[[], Counter]) -> None:
+        self._make_counter = make_counter  # on first use, so that bad options are refused before any count
+        self.everything: Attributes = tuple(range(attributes))
         self.known_full: Tally | None = None
+
+    @cached_property
+    def counter(self) -> Counter:
+        return self._make_counter()
 
     @cached_property
     def empty(self) -> Tally:
@@ -69,7 +73,7 @@ class Goal:
     def __init__(
         self, limits: Limits, criterion: str | None = None, measure: str = "gini", margin: Margin = 0
     ) -> None:
-        self.limits, self.counter = limits, limits.counter
+        self.limits = limits
         self.margin = exact_margin(margin)
         self.criterion = criterion or ("gini" if self.margin else "discernibility")
         self.measure = measure
@@ -78,6 +82,10 @@ class Goal:
         self.needs_entropy = "entropy" in (self.criterion, measure)
         # A set keeps all the entropy exactly when it keeps all the gini, whose sums lose no digits.
         self.kept = "gini" if self.criterion == "entropy" and not self.margin else self.criterion
+
+    @property
+    def counter(self) -> Counter:
+        return self.limits.counter
 
     def tallies(self, sets: Sequence[Attributes]) -> list[Tally]:
         return list(self.counter.tallies(sets, entropy=self.needs_entropy)) if sets else []

@@ -25,7 +25,7 @@ class Probe:
 
     def run(self, start: Attributes = (), explain: int = 0) -> tuple[Growth, list[Verdict]]:
         growth = Growth(start, self.goal.tallies([start])[0])
-        verdicts = []
+        verdicts: list[Verdict] = []
         while growth.tally.discernibility and len(candidates := self._unused(growth.chosen)):
             self.progress("probing", len(verdicts), None)
             found = self._step(growth, candidates, explain)

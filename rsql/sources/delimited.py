@@ -137,7 +137,12 @@ def read(engine: DuckDBEngine, paths: list[Path], label: str, reading: Reading) 
 
     def scan(path: Path, delimiter: str, skip: int) -> Source:
         text = engine.render(
-            "source/csv", path=literal_path(path), delimiter=delimiter, skip=skip, width=len(layout.names)
+            "source/csv",
+            path=literal_path(path),
+            delimiter=delimiter,
+            skip=skip,
+            width=len(layout.names),
+            tidy=path != first.path,
         )
         return typing.from_relation(engine, text, layout, label, reading, commas_are_free)
 
@@ -148,7 +153,7 @@ def read(engine: DuckDBEngine, paths: list[Path], label: str, reading: Reading) 
             return scan(first.path, first.delimiter, layout.first_line - 1)
     tidy = engine.folder / f"{engine.scratch_name()}.csv"
     with tidy.open("w", encoding="utf-8", newline="") as output:
-        csv.writer(output).writerows(rows)
+        csv.writer(output, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(rows)
     try:
         return scan(tidy, ",", 0)
     finally:

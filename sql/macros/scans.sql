@@ -51,7 +51,7 @@
 WITH
 {% if whole.query %}
 {{ whole.name }} AS {{ "MATERIALIZED " if dialect.name != "spark" }}(
-    {{ whole.query | indent }}
+{{ whole.query }}
 ),
 {% endif %}
 {% if plan.shared %}

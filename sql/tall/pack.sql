@@ -6,5 +6,5 @@ SELECT
     {%- for position, place in fields %} + CAST(c{{ position }} AS BIGINT) * {{ 2 ** place.shift }}{% endfor %} AS w{{ loop.index0 }}{{ "," if not loop.last }}
 {% endfor %}
 FROM (
-    {{ coded | indent }}
+{{ coded }}
 ) AS coded

@@ -1,7 +1,8 @@
 {# Tallies of base + candidate, with rows as bits.
    In:  rows (base, key, d, and the row's own bit among the words w0, w1, ...),
         values (base, question, and the rows that have one value of the candidate, as the same words),
-        decisions (the words that hold each decision's rows), entropy.
+        decisions (the words that hold each decision's rows), entropy,
+        one_base (then no join is needed, which is quicker).
    Out: a row for each question whose base has a mixed class. #}
 {% set counts = range(decisions | length) | map("string") | list %}
 WITH mixed AS (
@@ -16,7 +17,7 @@ WITH mixed AS (
         {% for w in words %}CAST(bit_count(w{{ w }} & c{{ w }}) AS INTEGER){{ " + " if not loop.last }}{% endfor %} AS n{{ loop.index0 }}
     {%- endfor %}
 
-    FROM {{ values }} JOIN mixed USING (base)
+    FROM {{ values }} {{ "CROSS JOIN mixed" if one_base else "JOIN mixed USING (base)" }}
 ), classes AS (
     SELECT
         question, n{{ counts | join(" + n") }} AS n,

@@ -1,0 +1,63 @@
+import warnings
+
+import numpy as np
+import pytest
+
+import rsql
+from tests.made import noisy, of_rows
+
+
+def test_probe_finds_exactly_the_three_causes_where_a_margin_does_not():
+    with rsql.open(noisy(), decision="d") as table:
+        found = table.reduct(method="probe")
+        assert set(found.attributes) == {"plan", "late", "calls"}
+        assert found.stopped == "chance"
+        assert all(step.beats_chance and step.gini_gain > step.chance for step in found.steps)
+        assert table.check(found.attributes, criterion="gini", margin=found.margin + 1e-9).holds
+        with pytest.warns(rsql.RsqlWarning, match="did not beat chance.*--method probe"):
+            assert "code" in table.reduct(margin=0.9).attributes
+
+
+def test_probe_cannot_see_xor_and_says_so():
+    xor = of_rows(*[(0, 0, 0), (0, 1, 1), (1, 0, 1), (1, 1, 0)] * 50)
+    with rsql.open(xor, decision="d") as table, pytest.warns(rsql.RsqlWarning, match="XOR"):
+        assert table.reduct(method="probe").attributes == ()
+
+
+def test_probe_drops_a_pick_that_later_ones_explain():
+    draw = np.random.default_rng(0)
+    a, b = draw.integers(0, 2, (2, 4000))
+    proxy = np.where(draw.random(4000) < 0.8, a + b, draw.integers(0, 3, 4000))
+    decision = draw.random(4000) < 0.05 + 0.45 * (a + b)
+    with rsql.open({"proxy": proxy, "a": a, "b": b, "d": decision}, decision="d") as table:
+        found = table.reduct(method="probe")
+    assert set(found.attributes) == {"a", "b"}
+    assert (found.steps[0].attribute, found.steps[0].kept) == ("proxy", False)
+
+
+def test_on_a_wide_table_probe_keeps_the_planted_gene_alone():
+    draw = np.random.default_rng(1)
+    genes = draw.integers(0, 3, (600, 60))
+    decision = np.where(draw.random(60) < 0.9, genes[123] > 0, draw.integers(0, 2, 60))
+    with rsql.open({f"g{i}": gene for i, gene in enumerate(genes)} | {"d": decision}, decision="d") as table:
+        assert table.reduct(method="probe").attributes == ("g123",)
+        assert len(table.reduct().attributes) > 1
+
+
+def test_pure_noise_seldom_beats_chance():
+    picked = 0
+    for seed in range(30):
+        draw = np.random.default_rng(seed)
+        columns = {f"a{i}": draw.integers(0, 2 + 5 * i, 400) for i in range(8)}
+        with rsql.open(columns | {"d": draw.random(400) < 0.2}, decision="d") as table:
+            picked += bool(table.reduct(method="probe").attributes)
+    assert picked <= 4
+
+
+def test_a_real_cause_gives_no_warning_and_a_full_record():
+    columns = {"a": [0, 1] * 50, "copy": [0, 1] * 50, "b": [0, 0, 1, 1] * 25, "d": [0, 1] * 50}
+    with warnings.catch_warnings(action="error"), rsql.open(columns, decision="d") as table:
+        [step] = table.reduct().steps
+    assert (step.attribute, step.gain, step.left, step.tied, step.rows_per_class) == ("a", 1, 0, 2, 50)
+    assert step.chance == pytest.approx(1 / 99)
+    assert [(other.attribute, other.gain) for other in step.runners_up] == [("copy", 1), ("b", 0)]
