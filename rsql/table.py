@@ -3,17 +3,18 @@
 from contextlib import ExitStack
 from typing import Any, Self
 
-from rsql.analysis import checks, inspection
+from rsql.analysis import checks, inspection, plain_sql
 from rsql.analysis import regions as sets
 from rsql.analysis.reduct import Reduct
 from rsql.analysis.searching import Search
-from rsql.analysis.workspace import Workspace
+from rsql.analysis.workspace import Workspace, check_seed
 from rsql.engines.base import Trace
+from rsql.engines.duckdb import DuckDBEngine
 from rsql.errors import collecting
 from rsql.prepare.choices import Discretize, choose
 from rsql.prepare.run import prepare
 from rsql.search.goal import Goal, Margin, Progress
-from rsql.sources.opening import Access, opened
+from rsql.sources.opening import Access, Opener
 from rsql.sources.reading import Reading, texts
 from rsql.sources.source import Columns
 
@@ -25,7 +26,12 @@ def open(
     attributes: Columns = None,
     exclude: Columns = None,
     id: Columns = None,
+    table: str | None = None,
+    query: str | None = None,
     filter: str | None = None,
+    long: Columns = None,
+    pull: bool = False,
+    sample_rows: int | None = None,
     discretize: Discretize = None,
     categorical: Columns = None,
     ignore_case: bool = False,
@@ -44,18 +50,20 @@ def open(
 ) -> "DecisionTable":
     """Open a table for analysis. Close it after use, best with a `with` block.
 
-    `source` is a path, a glob, or an Arrow, pandas or Polars frame. `progress(stage, done, total)`
-    follows long work, and `trace(sql, seconds)` receives each statement. docs/python.md has the rest.
+    `source` is a path, a glob, a URL, a frame, a connection or a Spark session. For a database, `table`
+    or `query` says what to read. `progress(stage, done, total)` follows long work, and
+    `trace(sql, seconds)` receives each statement. docs/python.md has the rest.
     """
-    access = Access(filter, ignore_case, memory_limit, threads, trace)
+    access = Access(table, query, filter, long, pull, ignore_case, memory_limit, threads, trace)
     reading = Reading(
         encoding, delimiter, decimal, date_format, header, skip, texts(null), texts(categorical)
     )
     with ExitStack() as resources:
+        opener = Opener(access, reading, resources)
         with collecting() as notes:
-            table = resources.enter_context(opened(source, access, reading))
+            whole = opener.open(source, (*texts(decision), *texts(id)))
         choices = choose(
-            table,
+            whole,
             decision=decision,
             attributes=attributes,
             exclude=exclude,
@@ -63,11 +71,19 @@ def open(
             discretize=discretize,
             categorical=categorical,
         )
-        prepared, more = prepare(table, choices)
+        rows = opener.pulled(whole, choices.columns) if pull else whole
+        sample = (
+            None
+            if sample_rows is None
+            else opener.sampled(rows, choices.columns, sample_rows, check_seed(seed))
+        )
+        prepared, more = prepare(sample or rows, choices)
         space = Workspace(prepared, seed, progress)
-        space.notes += notes
+        space.origin, space.sampled_from, space.notes = whole.origin, sample and rows, notes
         for note in more:
             space.warn_once(note)
+        if isinstance(space.engine, DuckDBEngine) and space.engine.borrowed:
+            _ = space.counter  # now, while the table is as it was profiled: its owner may change it later
         return DecisionTable(space, resources.pop_all())
 
 
@@ -181,3 +197,26 @@ class DecisionTable:
             seed=space.seed(seed),
             progress=space.progress(progress),
         ).run()
+
+    def sql(
+        self,
+        question: str,
+        *,
+        using: Columns = None,
+        value: Any = None,
+        concept: str | None = None,
+        beta: Margin = 1,
+        dialect: str | None = None,
+    ) -> str:
+        """A query that stands alone: for classes, approximate, conflicts, dependency, pairs, core or votes."""
+        space = self._space
+        return plain_sql.of_table(
+            space.prepared,
+            space.origin,
+            question,
+            using=using,
+            value=value,
+            concept=concept,
+            beta=beta,
+            dialect=dialect,
+        )

@@ -1,12 +1,16 @@
 import json
+import os
 import subprocess
 import sys
+from contextlib import ExitStack, contextmanager
 
+import duckdb
 import pytest
 
 from rsql.counting import layouts, packed, packing, plan, tall, wide
 from rsql.engines.duckdb import DuckDBEngine
 from rsql.sources import source
+from tests import engines
 from tests.made import ROOT
 
 LAYOUTS = ["masks", "cells", "wide in arrow", "tall", "tall in arrow", "tall in pieces", "no scratch"]
@@ -50,3 +54,49 @@ class Command:
 @pytest.fixture(scope="session")
 def cli():
     return Command()
+
+
+@contextmanager
+def needed():
+    """CI must have every engine. Elsewhere a missing one skips its tests."""
+    try:
+        yield
+    except (engines.MissingEngine, ImportError) as missing:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(missing))
+
+
+@pytest.fixture
+def duck():
+    with duckdb.connect() as connection:
+        yield engines.DuckDB(connection)
+
+
+@pytest.fixture(scope="session")
+def postgres_urls():
+    with ExitStack() as stack:
+        with needed():
+            urls = stack.enter_context(engines.postgres_server())
+        yield urls
+
+
+@pytest.fixture
+def postgres(postgres_urls):
+    engine = engines.Postgres(*postgres_urls)
+    yield engine
+    engine.connection.close()
+    engine.owner.close()
+
+
+@pytest.fixture(scope="session")
+def spark(tmp_path_factory):
+    with needed():
+        session = engines.spark_session(tmp_path_factory.mktemp("spark"))
+    yield engines.Spark(session)
+    session.stop()
+
+
+@pytest.fixture(params=["duck", "postgres", pytest.param("spark", marks=pytest.mark.spark)])
+def engine(request):
+    return request.getfixturevalue(request.param)

@@ -1,10 +1,13 @@
 """Tables for the tests."""
 
 import csv
+import datetime as dt
 import random
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 ROOT = Path(__file__).resolve().parent.parent
 DATASETS = ROOT / "datasets"
@@ -65,3 +68,33 @@ def noisy(rows=400_000, seed=0):
     plan, late, calls = draw.integers(0, 3, rows), draw.integers(0, 2, rows), draw.integers(0, 4, rows)
     risk = 0.008 * (1 + 2 * (plan == 0)) * (1 + late) * (1 + 2 * (calls == 3))
     return columns | {"plan": plan, "late": late, "calls": calls, "d": draw.random(rows) < risk}
+
+
+def mixed(rows=120, seed=0):
+    """Every type, under names and values that engines are apt to treat differently."""
+    draw = random.Random(seed)
+
+    def some(*values):
+        return draw.choices(values, k=rows)
+
+    start = dt.datetime(2024, 3, 30, 12)
+    columns = {
+        'Group "by"': some("a", "A", "", None, "é", "Z"),
+        "100% `sure`": some("it's", "back\\slash", "${x}", "two\nlines"),
+        "Ratio": some(0.0, -0.0, 0.1, 1 / 3, float("nan"), None),
+        "price": some(*(Decimal(cents) / 100 for cents in range(101, 900, 7)), None),
+        "day": some(*(start.date() + dt.timedelta(days) for days in range(40)), None),
+        "seen": some(*(start + dt.timedelta(minutes=97 * i) for i in range(30))),
+        "sent": some(*(start.replace(tzinfo=dt.UTC) + dt.timedelta(hours=i) for i in range(30))),
+        "score": pa.array(some(*(draw.gauss(0, 1) for _ in range(50)), float("nan")), pa.float32()),
+        "code": some(*(f"{'cC'[i % 2]}{i // 2}" for i in range(44)), None),
+        "flag": some(True, False, None),
+    }
+    group, flag = columns['Group "by"'], columns["flag"]
+    columns["Outcome"] = [
+        draw.choice(["yes", "Yes", "no", None]) if draw.random() < 0.1 else "yes" if g == "a" or f else "no"
+        for g, f in zip(group, flag, strict=True)
+    ]
+    table = pa.table(columns)
+    again = table.slice(0, 6).set_column(10, "Outcome", [["no"] * 6])  # conflicts
+    return pa.concat_tables([table, again])

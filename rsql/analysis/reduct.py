@@ -61,6 +61,8 @@ class Reduct(Result):
     steps: tuple[Step, ...]
     stopped: str
     pruned: bool
+    all_rows: int | None = None  # after a search on a sample: the whole table's rows, and the k there
+    k_all_rows: float | None = None
     _explain: bool = False
 
     def to_dict(self) -> dict[str, Any]:
@@ -90,6 +92,8 @@ class Reduct(Result):
             f"{title}: {listed(self.attributes)}",
             f"{facts} {_STOPS[self.stopped]}".strip(),
         ]
+        if self.k_all_rows is not None:
+            parts.append(f"That was a sample. On all {self.all_rows:,} rows, k = {self.k_all_rows:.3f}.")
         if self.start:
             parts.append(f"Started from: {listed(self.start)}")
         return [*parts, self._steps_grid()] if self.steps else parts

@@ -151,7 +151,7 @@ def _ids(space: Workspace, ids: Columns) -> list[str]:
     return names
 
 
-def _exact_beta(beta: Margin) -> Fraction:
+def exact_beta(beta: Margin) -> Fraction:
     try:
         exact = Fraction(str(beta)).limit_denominator(10**6)
     except (ValueError, ZeroDivisionError):
@@ -187,7 +187,7 @@ def approximate(
 ) -> Approximation:
     if (value is None) == (concept is None):
         raise InputError("Give the set to approximate as either a value of the decision or a concept in SQL.")
-    prepared, share = space.prepared, _exact_beta(beta)
+    prepared, share = space.prepared, exact_beta(beta)
     positions = prepared.positions(using)
     terms = terms_of(prepared, positions, _ids(space, ids), concept)
     if concept is None:
@@ -204,7 +204,7 @@ def approximate(
 
 def regions(space: Workspace, using: Columns, beta: Margin) -> Regions:
     space.need_decision("Approximating each decision")
-    prepared, share = space.prepared, _exact_beta(beta)
+    prepared, share = space.prepared, exact_beta(beta)
     positions, decision = prepared.positions(using), prepared.choices.decision
     table = space.engine.query(
         "questions/regions", **terms_of(prepared, positions).anonymous().context(), beta=share

@@ -47,6 +47,7 @@ class Search:
         explain = _RECORDED_RUNNERS_UP if self.explain is None else self.explain
         found, verdicts, stopped = (self._probe if probing else self._exact)(goal, start, explain)
         k = space.k(found.tally)
+        whole = space.whole
         return Reduct(
             attributes=space.prepared.named(found.chosen),
             method=self.method,
@@ -60,6 +61,8 @@ class Search:
             steps=steps_of(space, goal, found, verdicts),
             stopped=stopped,
             pruned=self.prune,
+            all_rows=whole.prepared.rows if whole else None,
+            k_all_rows=whole.k(whole.counter.tallies([found.chosen])[0]) if whole else None,
             _explain=bool(self.explain),
         )
 

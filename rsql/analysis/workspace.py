@@ -1,12 +1,15 @@
 """What the questions about one open table share."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from rsql.counting.layouts import Counters
 from rsql.counting.protocol import Counter, Tally
 from rsql.errors import InputError, warn
 from rsql.prepare.prepared import Prepared
+from rsql.prepare.run import prepare
 from rsql.search.goal import Limits, Progress, no_progress
+from rsql.sources.source import Origin, Source
 
 
 class Workspace:
@@ -14,6 +17,8 @@ class Workspace:
         self.prepared, self.engine = prepared, prepared.engine
         self.counters = Counters(prepared)
         self.notes: list[str] = []
+        self.origin = Origin()
+        self.sampled_from: Source | None = None
         self._seed = check_seed(seed)
         self._progress = progress or no_progress
 
@@ -41,6 +46,14 @@ class Workspace:
         if self.limits.full.dependency == self.prepared.rows:
             self.warn_once("Even all attributes together decide no row, so k is 1 for every set of them.")
         return k
+
+    @cached_property
+    def whole(self) -> "Workspace | None":
+        """The table that this one is a sample of, binned by the sample's cuts."""
+        if self.sampled_from is None:
+            return None
+        choices = replace(self.prepared.choices, method=None, methods={}, learnt=self.prepared.binnings())
+        return Workspace(prepare(self.sampled_from, choices)[0])
 
     def need_decision(self, work: str) -> None:
         if not self.prepared.decisions:

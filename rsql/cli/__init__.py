@@ -1,6 +1,10 @@
 """The command line. It imports the library only when a command runs, so that --help is quick."""
 
-from rsql.cli import reducts, tables
+from importlib import import_module
+
 from rsql.cli.app import main
 
-__all__ = ["main", "reducts", "tables"]
+__all__ = ["main"]
+
+for _commands in ("tables", "reducts", "plain_sql"):  # in the order that --help lists them
+    import_module(f"rsql.cli.{_commands}")

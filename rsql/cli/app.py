@@ -64,7 +64,7 @@ def command(*groups: type, name: str | None = None) -> Callable[[F], F]:
             parameter.name: parameter.annotation for parameter in own if is_dataclass(parameter.annotation)
         }
         parameters = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in own if p.name not in grouped]
-        if Rows in groups:
+        if Rows in groups and all(parameter.name != "source" for parameter in own):
             source = inspect.Parameter("source", inspect.Parameter.KEYWORD_ONLY, annotation=SourceArgument)
             parameters.append(source)
         for group in (*grouped.values(), *groups):
@@ -76,7 +76,8 @@ def command(*groups: type, name: str | None = None) -> Callable[[F], F]:
 
             shared = {group: take(group) for group in groups}
             given.update({key: take(group) for key, group in grouped.items()})
-            with Session(given.pop("source", ""), shared) as session:
+            source = given["source"] if any(p.name == "source" for p in own) else given.pop("source", "")
+            with Session(source or "", shared) as session:
                 session.present(function(session, **given))
 
         vars(run).update(__signature__=inspect.Signature(parameters))

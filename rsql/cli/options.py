@@ -17,7 +17,13 @@ _columns, _file, _engine, _output = map(_panel, ("Rows and columns", "Reading a 
 
 Names = list[str] | None
 
-SourceArgument = Annotated[str, Argument(metavar="SOURCE", help="A file, a glob, or - for standard input.")]
+SourceArgument = Annotated[
+    str,
+    Argument(
+        metavar="SOURCE",
+        help="A file, a glob, - for standard input, a database file, or a postgresql:// or sc:// URL.",
+    ),
+]
 Using = Annotated[Names, Option("--using", metavar="COLUMNS", help="The attributes to use (default: all).")]
 
 
@@ -44,11 +50,20 @@ class Columns:
         Names, _columns(metavar="COLUMNS", help="Codes: never binned, and read as typed.")
     ] = None
     ignore_case: Annotated[bool, _columns("--ignore-case", help="Treat text values as lower case.")] = False
+    sample_rows: Annotated[int | None, _columns(metavar="N", help="Work on a random sample of the rows.")] = (
+        None
+    )
     seed: Annotated[int, _columns(metavar="N", help="For all that is drawn at random.")] = 0
 
 
 @dataclass
 class Rows:
+    table: Annotated[str | None, _engine(metavar="NAME", help="The table or view, in a database.")] = None
+    query: Annotated[str | None, _engine(metavar="SQL", help="Or a query on it.")] = None
+    pull: Annotated[bool, _engine("--pull", help="Stream the table here once, and count locally.")] = False
+    long: Annotated[
+        str | None, _columns(metavar="OBJECT,ATTRIBUTE,VALUE", help="The table has a row for each cell.")
+    ] = None
     filter: Annotated[str | None, _columns(metavar="SQL", help="Keep the rows that meet this condition.")] = (
         None
     )

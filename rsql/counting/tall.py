@@ -1,7 +1,9 @@
 """The tall layout: many rows, on any engine, with or without scratch."""
 
 import math
+import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import reduce
 from operator import and_, or_
@@ -14,6 +16,7 @@ from rsql.counting.packed import Packed
 from rsql.counting.packing import bits_of, members
 from rsql.counting.protocol import Attributes, Chances, Question, Tallies, exact_type
 from rsql.engines.duckdb import DuckDBEngine
+from rsql.errors import warn
 from rsql.prepare.in_engine import InEngine
 from rsql.prepare.prepared import Matrix, Prepared
 
@@ -21,6 +24,7 @@ _LEAST_ROWS_TO_NARROW = 3_000
 _WORTH_NARROWING = 0.65  # at most this share of the rows is still undecided
 _MOST_CELLS_A_STATEMENT = 4_000_000
 _MOST_REMEMBERED = 20_000
+_SLOW_ROUND_SECONDS = 3.0
 
 Ask = tuple[int, int]  # a set of attributes, as the part that it shares with others and the rest
 
@@ -32,6 +36,7 @@ class TallCounter:
         self.sizes: Sequence[int] = prepared.sizes
         # The whole table, then ever fewer of its rows as a search decides them.
         self._chain = [packs.stored(prepared, matrix)] if self._engine.can_store else []
+        self._rounds = 0
         self._seen: dict[int, tuple[int, int]] = {}  # a set's undecided rows, and its cells
 
     def close(self) -> None:
@@ -42,7 +47,19 @@ class TallCounter:
         return self._tally(_sharing([bits_of(attributes) for attributes in sets]), entropy)
 
     def extensions(self, questions: Sequence[Question], *, entropy: bool = False) -> list[Tallies]:
-        return self._tally(_extending(questions), entropy).split(questions)
+        with self._timing_a_round():
+            return self._tally(_extending(questions), entropy).split(questions)
+
+    @contextmanager
+    def _timing_a_round(self) -> Iterator[None]:
+        started = time.monotonic()
+        yield
+        seconds, self._rounds = time.monotonic() - started, self._rounds + 1
+        if self._rounds == 1 and seconds > _SLOW_ROUND_SECONDS and self._engine.dialect.name == "postgres":
+            warn(
+                f"A round takes {seconds:.0f} s in PostgreSQL, and a search needs one for each attribute that "
+                "it picks. --pull reads the table once and is usually faster; --sample-rows N reads a part."
+            )
 
     def chances(self, questions: Sequence[Question]) -> list[Chances]:
         extending = _extending(questions)
@@ -54,7 +71,8 @@ class TallCounter:
                 question: [plan.in_order(whole.packing.masks(extending[question][0]), words, statement.keys)]
                 for question, words in statement.words_of.items()
             }
-            answers.append(self._run("tall/chances", statement, whole, base_masks=roles))
+            with self._timing_a_round():
+                answers.append(self._run("tall/chances", statement, whole, base_masks=roles))
         return Chances.gather(len(asks), answers).split(questions)
 
     def _tally(self, asks: list[Ask], entropy: bool) -> Tallies:

@@ -42,6 +42,10 @@ class Choices:
     categorical: frozenset[str] = frozenset()
     learnt: Mapping[str, Binning] = field(default_factory=dict)  # from other rows, and applied as they are
 
+    @property
+    def columns(self) -> list[str]:
+        return [*self.ids, *self.attributes, *self.decision]
+
     def method_for(self, name: str, kind: str, distinct: int) -> Method | None:
         if name in self.methods or self.method is None:
             return self.methods.get(name)

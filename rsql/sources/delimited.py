@@ -17,7 +17,7 @@ from rsql.sources import source as sources
 from rsql.sources.grid import HEAD_ROWS, Layout, Line, body, find_layout, is_blank
 from rsql.sources.parquet import literal_path
 from rsql.sources.reading import MOST_CELL_CHARACTERS, Reading
-from rsql.sources.source import Source, from_arrow
+from rsql.sources.source import Origin, Source, from_arrow
 
 _DELIMITERS = ("\t", ";", "|", ",")
 _SMALL_BYTES = 2_000_000
@@ -127,10 +127,22 @@ def read(engine: DuckDBEngine, paths: list[Path], label: str, reading: Reading) 
     for file, other in zip(files, layouts, strict=True):
         if other.names != layout.names:
             raise InputError(f"{first.path} and {file.path} do not have the same header.")
+    source = _load(engine, files, layouts, label, reading)
+    if list(source.kinds) == layout.names:
+        context = {"paths": list(map(literal_path, paths)), "delimiter": first.delimiter, "reading": reading}
+        sql = engine.render("source/csv_typed", **context, skip=layout.first_line - 1, kinds=source.kinds)
+        source.origin = Origin(file=sql)
+    return source
+
+
+def _load(
+    engine: DuckDBEngine, files: list[File], layouts: list[Layout], label: str, reading: Reading
+) -> Source:
+    first, layout = files[0], layouts[0]
     rows = chain.from_iterable(body(f.lines(), own, f.label) for f, own in zip(files, layouts, strict=True))
     commas_are_free = first.delimiter != ","
 
-    size = sum(path.stat().st_size * (10 if path.suffix in _COMPRESSED else 1) for path in paths)
+    size = sum(file.path.stat().st_size * (10 if file.path.suffix in _COMPRESSED else 1) for file in files)
     wide = len(layout.names) > sources.MOST_BOUND_COLUMNS
     if size <= _SMALL_BYTES or (wide and (size <= sources.MOST_CELLS_IN_MEMORY or len(layout.names) > 4000)):
         return from_arrow(engine, typing.from_rows(engine, rows, layout, reading, commas_are_free), label)

@@ -12,25 +12,36 @@ from rsql.engines.duckdb import DuckDBEngine
 from rsql.errors import InputError
 from rsql.sources import delimited, parquet
 from rsql.sources.reading import Reading
-from rsql.sources.source import Source
+from rsql.sources.source import Origin, Source
 
 Reader = Callable[[DuckDBEngine, list[Path], str, Reading], Source]
 
 _READERS: dict[str, Reader] = {".parquet": parquet.read, ".pq": parquet.read}
 
 
-def read(engine: DuckDBEngine, path: str, reading: Reading) -> Source:
+def locate(engine: DuckDBEngine, path: str) -> tuple[list[Path], bytes]:
+    """The files, and the first bytes of the first, which tell some formats apart."""
     try:
         paths = [_spool(engine, sys.stdin.buffer)] if path == "-" else find(path)
         if not paths[0].is_file():
             with paths[0].open("rb") as pipe:
                 paths = [_spool(engine, pipe)]
         with paths[0].open("rb") as file:
-            is_parquet = file.read(4) == b"PAR1"
+            return paths, file.read(16)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
-    reader = parquet.read if is_parquet else _READERS.get(paths[0].suffix.lower(), delimited.read)
-    return reader(engine, paths, "standard input" if path == "-" else path, reading)
+
+
+def read(engine: DuckDBEngine, paths: list[Path], start: bytes, label: str, reading: Reading) -> Source:
+    reader = (
+        parquet.read if start.startswith(b"PAR1") else _READERS.get(paths[0].suffix.lower(), delimited.read)
+    )
+    source = reader(engine, paths, label, reading)
+    lasting = not paths[0].is_relative_to(engine.folder)
+    source.origin = (
+        Origin(table=(paths[0].name.partition(".")[0],), file=source.origin.file) if lasting else Origin()
+    )
+    return source
 
 
 def matching(pattern: str) -> list[Path]:

@@ -1,39 +1,108 @@
 """From whatever the user passed to a source on an engine."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import re
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from typing import Any
 
+import duckdb
+
 from rsql.engines.base import Trace
-from rsql.engines.duckdb import DuckDBEngine
-from rsql.sources import files, frames
+from rsql.engines.duckdb import DuckDBEngine, local
+from rsql.errors import InputError, check_at_least
+from rsql.sources import catalog, databases, files, frames, long, moving, sqlite
 from rsql.sources.reading import Reading
-from rsql.sources.source import Source, from_arrow
+from rsql.sources.source import Columns, Source, from_arrow
 
 
 @dataclass(frozen=True)
 class Access:
     """Which rows to take, and what the engine may use."""
 
+    table: str | None = None
+    query: str | None = None
     filter: str | None = None
+    long: Columns = None
+    pull: bool = False
     ignore_case: bool = False
     memory_limit: str | None = None
     threads: int | None = None
     trace: Trace | None = None
 
-    def local_engine(self) -> DuckDBEngine:
-        return DuckDBEngine(memory_limit=self.memory_limit, threads=self.threads, trace=self.trace)
 
+class Opener:
+    """Opens sources, and leaves what must be closed afterwards with `resources`."""
 
-@contextmanager
-def opened(given: Any, access: Access, reading: Reading) -> Iterator[Source]:
-    with access.local_engine() as engine:
-        if isinstance(given, str | os.PathLike):
-            source = files.read(engine, os.fspath(given), reading)
-        else:
-            source = from_arrow(engine, frames.to_arrow(given), "the table")
+    def __init__(self, access: Access, reading: Reading, resources: ExitStack) -> None:
+        self.access, self.reading, self.resources = access, reading, resources
+
+    def open(self, given: Any, named: tuple[str, ...] = ()) -> Source:
+        """`named` are the decision and id as the user gave them, which a long table needs early."""
+        access = self.access
+        source = self._locate(os.fspath(given) if isinstance(given, os.PathLike) else given)
+        origin = replace(source.origin, filter=access.filter, ignore_case=access.ignore_case)
         if access.filter:
             source = source.where(access.filter)
-        yield source.in_lower_case() if access.ignore_case else source
+        if access.long:
+            three = long.roles(source, access.long)
+            extra = long.described(source, three, named)
+            source = self.pulled(source, [*three, *extra]) if access.pull else source
+            source = long.widen(source, local(source.engine, "A long table"), three, extra, self.reading)
+            origin = replace(origin, table=(), query=None, file=None)
+        source = source.in_lower_case() if access.ignore_case else source
+        source.origin = origin
+        return source
+
+    def pulled(self, source: Source, names: list[str]) -> Source:
+        if isinstance(source.engine, DuckDBEngine):
+            return source
+        return moving.pull(source, names, self.local_engine())
+
+    def sampled(self, source: Source, names: list[str], rows: int, seed: int) -> Source:
+        check_at_least("sample_rows", rows, 1)
+        return self.pulled(moving.sample(source, rows, seed), names)
+
+    def local_engine(self, connection: duckdb.DuckDBPyConnection | None = None) -> DuckDBEngine:
+        access = self.access
+        if connection and (access.memory_limit or access.threads):
+            raise InputError(
+                "rsql leaves your connection's settings alone: set its memory and threads yourself."
+            )
+        engine = DuckDBEngine(
+            connection, memory_limit=access.memory_limit, threads=access.threads, trace=access.trace
+        )
+        return self.resources.enter_context(engine)
+
+    def _locate(self, given: Any) -> Source:
+        table, query, trace = self.access.table, self.access.query, self.access.trace
+        libraries = {kind.__module__.partition(".")[0] for kind in type(given).__mro__}
+        url = given if isinstance(given, str) else ""
+        if url.startswith(databases.POSTGRES_SCHEMES) or "psycopg" in libraries:
+            return databases.stored(databases.postgres(given, trace, self.resources), table, query)
+        if url.startswith(databases.SPARK_SCHEME) or "pyspark" in libraries:
+            return databases.spark(given, table, query, trace, self.resources)
+        if scheme := re.match(r"[\w+]+://|.*\bpassword=", url):  # not echoed whole: it may hold a password
+            name = scheme[0] if scheme[0].endswith("://") else "This kind of address"
+            raise InputError(f"{name} is not supported. Use postgresql://, sc://, or a local file.")
+        if isinstance(given, duckdb.DuckDBPyConnection):
+            return databases.stored(self.local_engine(given), table, query)
+
+        engine = self.local_engine()
+        if not isinstance(given, str):
+            source = from_arrow(engine, frames.to_arrow(given), "the table")
+        else:
+            paths, start = files.locate(engine, given)
+            if start[8:12] == b"DUCK":
+                databases.attach(engine, paths[0])
+                return databases.stored(engine, table, query)
+            if start.startswith(b"SQLite format 3"):
+                return sqlite.read(engine, paths[0], table, query)
+            source = files.read(
+                engine, paths, start, "standard input" if given == "-" else given, self.reading
+            )
+        if query:
+            raise InputError("--query is for databases. For a file or a frame, use --filter, -a and -x.")
+        if table:  # only a name for printed SQL to use
+            source.origin = replace(source.origin, table=catalog.name_parts(table), file=None)
+        return source

@@ -1,5 +1,6 @@
 """Parquet files."""
 
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,7 +10,7 @@ from rsql.engines.duckdb import DuckDBEngine
 from rsql.errors import InputError, some
 from rsql.sources import source as sources
 from rsql.sources.reading import Reading
-from rsql.sources.source import Source, Stored, bindable, check_names, from_arrow
+from rsql.sources.source import Origin, Source, Stored, bindable, check_names, from_arrow
 
 _MOST_SCANNED_COLUMNS = 4_000  # binding more takes DuckDB longer than reading them whole
 
@@ -29,13 +30,14 @@ def read(engine: DuckDBEngine, paths: list[Path], label: str, reading: Reading) 
     check_names(names, label)
 
     fits = rows * len(names) <= sources.MOST_CELLS_IN_MEMORY or len(names) > _MOST_SCANNED_COLUMNS
+    partitioned = len({path.parent for path in paths}) > 1 and "=" in paths[0].parent.name
+    scan = partial(engine.render, "source/parquet", paths=list(map(literal_path, paths)), hive=partitioned)
     if len(names) > sources.MOST_BOUND_COLUMNS and fits:
-        return from_arrow(engine, _read_whole(paths, label), label)
-    partitioned = len(paths) > 1 and len({path.parent for path in paths}) > 1 and "=" in paths[0].parent.name
-    sql = engine.render(
-        "source/parquet", paths=[literal_path(p) for p in paths], names=bindable(names), hive=partitioned
-    )
-    return Stored.of(engine, sql, label, names)
+        source = from_arrow(engine, _read_whole(paths, label), label)
+    else:
+        source = Stored.of(engine, scan(names=bindable(names)), label, names)
+    source.origin = Origin(file=scan(names=[]))
+    return source
 
 
 def literal_path(path: Path) -> str:

@@ -38,7 +38,20 @@ class Relation:
     fields: dict[str, Field]
 
 
+@dataclass(frozen=True)
+class Origin:
+    """Where the rows came from, as SQL that stands alone would say it."""
+
+    table: tuple[str, ...] = ()
+    query: str | None = None
+    file: str | None = None  # how DuckDB reads it
+    filter: str | None = None
+    ignore_case: bool = False
+    dialect: str = "duckdb"
+
+
 class Source(ABC):
+    origin = Origin()
     engine: Engine
     label: str
     kinds: dict[str, Kind]  # every column, in order

@@ -33,14 +33,17 @@ cells AS (
 )
 {%- endmacro %}
 
-{# Terms under the user's names, each followed by a comma. A bin shows its label. #}
+{# Terms under the user's names, each followed by a comma. A bin shows its label,
+   and a term with no name is a struct of columns. #}
 {% macro shown(prefix, terms) %}
 {% for term in terms %}
-    {% if term.labels %}
+    {% if not term.name %}
+    unnest({{ prefix }}{{ loop.index }})
+    {%- elif term.labels %}
     CASE {{ prefix }}{{ loop.index }}{% for text in term.labels %} WHEN {{ loop.index0 }} THEN {{ text | literal }}{% endfor %} END
     {%- else %}
     {{ prefix }}{{ loop.index }}
-    {%- endif %} AS {{ term.name | ident }},
+    {%- endif %}{{ " AS " ~ term.name | ident if term.name }},
 {% endfor %}
 {% endmacro %}
 
@@ -71,4 +74,32 @@ cells AS (
 
 {% macro rows_where(condition, n="n") -%}
     CAST(COALESCE(sum(CASE WHEN {{ condition }} THEN {{ n }} END), 0) AS BIGINT)
+{%- endmacro %}
+
+{# What follows FROM in SQL that stands alone: the rows that pass the user's filter and have a decision. #}
+{% macro chosen_rows(source, condition, decision) -%}
+    {% from "macros/values.sql" import all_known %}
+    {% set filter = ["(%s%s)" % (condition, "\n" if "--" in condition else "")] if condition else [] %}
+    {% set conditions = filter + ([all_known(decision)] if decision else []) %}
+    {{- source }}{{ "\n    WHERE " ~ conditions | join(" AND ") if conditions }}
+{%- endmacro %}
+
+{% macro squared(n) %}CAST({{ n }} AS DECIMAL(19, 0)) * CAST({{ n }} AS DECIMAL(19, 0)){% endmacro %}
+
+{# From `cells`, the CTEs `classes` (decisions, n) and `pair_counts` (pairs, discerned). #}
+{% macro pair_counts(keys, decision) %}
+classes AS (
+    SELECT count(*) AS decisions, sum(n) AS n, {{ squared("sum(n)") }} - sum({{ squared("n") }}) AS twice_alike
+    FROM cells
+    GROUP BY {{ class(keys) }}
+), all_pairs AS (
+    SELECT {{ squared("sum(n)") }} - sum({{ squared("n") }}) AS twice_pairs
+    FROM (SELECT sum(n) AS n FROM cells GROUP BY {{ numbered("d", decision) }}) AS decisions
+), pair_counts AS (
+    {% from "macros/measures.sql" import half %}
+    SELECT
+        CAST({{ half("twice_pairs") }} AS DECIMAL(38, 0)) AS pairs,
+        CAST({{ half("(twice_pairs - twice_alike)") }} AS DECIMAL(38, 0)) AS discerned
+    FROM all_pairs CROSS JOIN (SELECT sum(twice_alike) AS twice_alike FROM classes) AS alike
+)
 {%- endmacro %}

@@ -1,0 +1,264 @@
+"""PostgreSQL: the counting runs in the server, in one read-only snapshot, and nothing is created there."""
+
+import os
+import re
+import select
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import psycopg
+import pyarrow as pa
+from psycopg.pq import ExecStatus, TransactionStatus
+from psycopg.rows import tuple_row
+
+from rsql.engines.base import Engine, Kind, Trace, kind_of
+from rsql.engines.dialects import POSTGRES
+from rsql.errors import InputError, QueryError, warn
+
+_BATCH_ROWS = 50_000
+_CONNECT_SECONDS = 10
+_TYPES = {
+    "int2": pa.int16(),
+    "int4": pa.int32(),
+    "int8": pa.int64(),
+    "float4": pa.float32(),
+    "float8": pa.float64(),
+    "bool": pa.bool_(),
+    "text": pa.string(),
+    "varchar": pa.string(),
+    "bpchar": pa.string(),
+    "date": pa.date32(),
+    "timestamp": pa.timestamp("us"),
+    "timestamptz": pa.timestamp("us", "UTC"),
+    "time": pa.time64("us"),
+}
+_NESTED = ("json", "jsonb", "xml", "point", "polygon", "line", "lseg", "box", "path", "circle", "record")
+_USERS_MISTAKES = (
+    "42501",
+    "42P01",
+    "3F000",
+    "22",
+)  # a right, a table, a schema; a value that does not convert
+
+# How many open tables share the snapshot that rsql began on a connection.
+_sharing: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
+
+
+def connect(url: str) -> psycopg.Connection[Any]:
+    try:
+        settings: dict[str, Any] = psycopg.conninfo.conninfo_to_dict(url)
+    except psycopg.Error:
+        settings = {"host": "@"}
+    # Not the driver's words here: they would quote the URL, or a password that spilled into the host.
+    if "@" in settings.get("host", "") + settings.get("dbname", "") or re.search(
+        r"[^\d,]", settings.get("port", "")
+    ):
+        raise InputError(
+            "The URL is not of the form postgresql://user:password@host:port/database. "
+            "In a password, write @ as %40, / as %2F and % as %25."
+        )
+    defaults = {"fallback_application_name": "rsql", "client_encoding": "utf8"}
+    if "PGCONNECT_TIMEOUT" not in os.environ:
+        defaults["connect_timeout"] = str(_CONNECT_SECONDS)
+    try:
+        return psycopg.connect(autocommit=True, **(defaults | settings))
+    except psycopg.Error as error:
+        cause = str(error).splitlines()[0].removeprefix("connection failed: ")
+        raise InputError(f"Cannot connect to PostgreSQL: {' '.join(cause.split())}") from None
+
+
+class PostgresEngine(Engine):
+    dialect = POSTGRES
+    driver_errors = (psycopg.Error,)
+
+    def __init__(self, connection: psycopg.Connection[Any], trace: Trace | None) -> None:
+        super().__init__(trace)
+        self._connection = connection
+        self._stream: Generator[pa.RecordBatch] | None = None
+        with self._translating("", ""):
+            if self._status == TransactionStatus.INERROR:
+                raise InputError("The connection's transaction has failed. Roll it back first.")
+            if self._status == TransactionStatus.IDLE:
+                self._begin()
+        isolation, ours = self.rows("engine/postgres_snapshot")[0]
+        if ours:
+            _sharing[connection] = _sharing.get(connection, 0) + 1
+            self.resources.callback(self._end)
+        elif isolation in ("read committed", "read uncommitted"):
+            warn(
+                f"Your open transaction is {isolation.upper()}, so each statement may see other rows. "
+                "Commit first, or use REPEATABLE READ, for one snapshot."
+            )
+
+    @property
+    def _status(self) -> TransactionStatus:
+        return self._connection.info.transaction_status
+
+    def _command(self, template: str, **context: object) -> None:
+        with psycopg.Cursor(self._connection) as cursor:
+            cursor.execute(self.render(f"engine/{template}", **context).encode(), prepare=False)
+
+    def _begin(self) -> None:
+        self._command("postgres_begin", explicit=self._connection.autocommit)
+
+    def _end(self) -> None:
+        _sharing[self._connection] -= 1
+        if _sharing[self._connection] or self._status == TransactionStatus.IDLE:
+            return
+        with suppress(psycopg.Error), psycopg.Cursor(self._connection, row_factory=tuple_row) as cursor:
+            # The user may have ended our transaction and begun one of their own, which must stay.
+            failed = self._status == TransactionStatus.INERROR
+            if failed or cursor.execute(self.render("engine/postgres_snapshot").encode()).fetchall()[0][1]:
+                self._connection.rollback()
+
+    @contextmanager
+    def _savepoint(self, *, in_storage_order: bool = False) -> Iterator[None]:
+        """Our settings, and any failure, end with the statement."""
+        if self._status == TransactionStatus.IDLE:
+            raise QueryError("PostgreSQL: the transaction was ended while the table was open. Open it again.")
+        self._command("postgres_enter", name=self._prefix, in_storage_order=in_storage_order)
+        try:
+            yield
+        finally:
+            if not self._connection.closed:
+                self._command("postgres_leave", name=self._prefix)
+
+    def _fetch(self, sql: str) -> pa.Table:
+        with self._savepoint(), psycopg.Cursor(self._connection, row_factory=tuple_row) as cursor:
+            rows = cursor.execute(sql.encode(), prepare=False).fetchall()
+            return pa.Table.from_batches([_batch(cursor.description or [], rows)])
+
+    def _execute(self, sql: str) -> None:
+        raise NotImplementedError("rsql only reads from PostgreSQL")
+
+    def _batches(self, sql: str) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
+        def batches() -> Generator[pa.RecordBatch]:
+            with (
+                self._savepoint(),
+                self._connection.cursor(self.scratch_name(), row_factory=tuple_row) as cursor,
+            ):
+                description = cursor.execute(sql.encode()).description or []
+                yield _batch(description, [], streamed=True)
+                while rows := cursor.fetchmany(_BATCH_ROWS):
+                    yield _batch(description, rows, streamed=True)
+
+        self._stream = batches()
+        return next(self._stream).schema, self._stream
+
+    def _abandon_stream(self) -> None:
+        if self._stream:
+            with suppress(psycopg.Error):
+                self._stream.close()
+
+    def _description(self, sql: str) -> list[psycopg.Column]:
+        with self._savepoint(), psycopg.Cursor(self._connection) as cursor:
+            return cursor.execute(sql.encode(), prepare=False).description or []
+
+    def _columns(self, sql: str) -> list[tuple[str, Kind]]:
+        return [(column.name, _kind(column)) for column in self._description(sql)]
+
+    def declared_digits(self, template: str, /, **context: object) -> list[tuple[int, int] | None]:
+        """The precision and scale of each numeric column of a query, where a decimal can hold them."""
+        sql = self.render("source/head", source=f"({self.render(template, **context)}) AS columns", rows=0)
+        with self._running(template, sql):
+            return [_digits(column) for column in self._description(sql)]
+
+    def copy(self, query: str, path: Path) -> None:
+        """Write a query's rows to a CSV file."""
+        sql = self.render("engine/postgres_copy", query=query)
+        wire = self._connection.pgconn
+        with self._running("engine/postgres_copy", sql), self._savepoint(in_storage_order=True):
+            # Below psycopg's `copy`, which spends longer on a row than the server does.
+            wire.send_query(sql.encode(self._connection.info.encoding))
+            try:
+                if self._next_result().status == ExecStatus.COPY_OUT:
+                    self._receive(path)
+                    self._next_result()
+            except BaseException:
+                if self._status == TransactionStatus.ACTIVE:
+                    self._connection.cancel_safe()
+                raise
+            finally:
+                self._drain()
+
+    def _drain(self) -> None:
+        wire = self._connection.pgconn
+        with suppress(psycopg.Error):
+            while left := wire.get_result():
+                while left.status == ExecStatus.COPY_OUT and wire.get_copy_data(0)[0] >= 0:
+                    pass
+
+    def _wait(self) -> None:
+        select.select([self._connection.pgconn.socket], [], [], 0.2)
+        self._connection.pgconn.consume_input()
+
+    def _next_result(self) -> Any:
+        wire = self._connection.pgconn
+        while wire.flush() or wire.is_busy():
+            self._wait()
+        result = wire.get_result()
+        if result is None or result.status == ExecStatus.FATAL_ERROR:
+            raise psycopg.errors.error_from_result(result) if result else psycopg.OperationalError("no reply")
+        return result
+
+    def _receive(self, path: Path) -> None:
+        take = self._connection.pgconn.get_copy_data
+        with path.open("wb", buffering=1 << 20) as file:
+            write = file.write
+            while True:
+                size, row = take(1)
+                if size > 0:
+                    write(row)
+                elif size:
+                    return
+                else:
+                    self._wait()
+
+    def _explain(self, error: Exception) -> str:
+        assert isinstance(error, psycopg.Error)
+        cause = error.diag.message_primary or str(error).splitlines()[0]
+        if self._connection.closed:
+            return f"the connection was lost ({cause})."
+        if error.sqlstate == "57014" and "timeout" in cause:
+            return f"{cause}. Raise statement_timeout, or use --pull or --sample-rows."
+        return f"{cause}."
+
+    def _is_bad_input(self, error: Exception) -> bool:
+        return (getattr(error, "sqlstate", None) or "").startswith(_USERS_MISTAKES)
+
+
+def _type_name(column: psycopg.Column) -> str:
+    info = psycopg.postgres.types.get(column.type_code)
+    return "" if info is None else info.name if info.oid == column.type_code else "array"
+
+
+def _kind(column: psycopg.Column) -> Kind:
+    name = _type_name(column)
+    if name in _TYPES:
+        return kind_of(_TYPES[name])
+    return "decimal" if name == "numeric" else "nested" if name in (*_NESTED, "array") else "other"
+
+
+def _digits(column: psycopg.Column) -> tuple[int, int] | None:
+    precision, scale = column.precision or 0, column.scale or 0
+    return (precision, scale) if precision and 0 <= scale <= precision <= 38 else None
+
+
+def _batch(
+    description: Sequence[psycopg.Column], rows: list[Any], *, streamed: bool = False
+) -> pa.RecordBatch:
+    arrays = []
+    for place, column in enumerate(description):
+        values, arrow_type = [row[place] for row in rows], _TYPES.get(_type_name(column))
+        if arrow_type is None and streamed:  # a stream's types are fixed before its values are seen
+            if digits := _digits(column):
+                arrow_type = pa.decimal128(*digits)
+            else:
+                values, arrow_type = [None if value is None else str(value) for value in values], pa.string()
+        elif _type_name(column) == "array":
+            values = [value or [] for value in values]
+        arrays.append(pa.array(values, arrow_type))
+    return pa.RecordBatch.from_arrays(arrays, names=[column.name for column in description])

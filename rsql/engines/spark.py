@@ -1,0 +1,149 @@
+"""Spark, through the user's session or Spark Connect."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from typing import Any
+
+import pyarrow as pa
+from pyspark.errors import AnalysisException
+from pyspark.sql import types
+
+from rsql.engines.base import Engine, Kind, Trace
+from rsql.engines.dialects import SPARK
+from rsql.errors import InputError
+
+_BATCH_ROWS = 50_000
+_DEFAULT_PARTITIONS = "200"
+_KINDS: dict[type | tuple[type, ...], Kind] = {
+    types.IntegralType: "integer",
+    types.DoubleType: "float",
+    types.FloatType: "real",
+    types.DecimalType: "decimal",
+    (types.StringType, types.CharType, types.VarcharType): "text",
+    types.BooleanType: "boolean",
+    types.DateType: "date",
+    types.TimestampNTZType: "timestamp",
+    types.TimestampType: "timestamptz",
+    (types.ArrayType, types.MapType, types.StructType, types.VariantType): "nested",
+}
+
+
+def connect(url: str) -> Any:
+    from pyspark.sql.connect.session import SparkSession
+
+    place = re.split("[/;]", url.removeprefix("sc://"))[0].rpartition("@")[2]  # without any token
+    try:
+        session = SparkSession(url)
+        patient = session.client.get_retry_policies()
+        session.client.set_retry_policies([])  # by default it would knock for ten minutes
+        session.conf.get("spark.sql.shuffle.partitions")
+    except Exception as error:
+        cause = "no server answers" if "UNAVAILABLE" in str(error) else type(error).__name__
+        raise InputError(
+            f"Cannot connect to Spark at {place}: {cause}. The form is sc://host:15002."
+        ) from None
+    session.client.set_retry_policies([type(policy)(max_retries=5) for policy in patient])
+    return session
+
+
+class SparkEngine(Engine):
+    dialect = SPARK
+    driver_errors = (Exception,)  # they come from Python, Py4J or gRPC, with no common base
+    can_store = True
+
+    def __init__(self, session: Any, trace: Trace | None) -> None:
+        super().__init__(trace)
+        self._session = session
+        # Adaptive execution runs a job for each shuffle. Without it a round is one job.
+        self._settings = {"spark.sql.adaptive.enabled": "false", "spark.sql.variable.substitute": "false"}
+        slots = self.rows("engine/spark_slots")[0][0]
+        if session.conf.get("spark.sql.shuffle.partitions") == _DEFAULT_PARTITIONS:
+            self._settings["spark.sql.shuffle.partitions"] = str(slots)
+
+    def view(self, frame: Any, names: list[str]) -> str:
+        """A name for a DataFrame. The filter makes it a new plan, so dropping it frees no cache of the user's."""
+        name = self.scratch_name()
+        self._stored.add(name)
+        with self._translating("", ""):
+            frame.toDF(*names).where("true").createTempView(name)
+        return name
+
+    @contextmanager
+    def _statement(self) -> Iterator[None]:
+        """Our settings hold for one statement, and Ctrl-C cancels its jobs alone."""
+        session, conf = self._session, self._session.conf
+        before = {key: conf.get(key, None) for key in self._settings}
+        session.addTag(self._prefix)
+        try:
+            for key, value in self._settings.items():
+                conf.set(key, value)
+            yield
+        except KeyboardInterrupt:
+            session.interruptTag(self._prefix)
+            raise
+        finally:
+            with suppress(Exception):  # a lost session must not hide the first error
+                session.removeTag(self._prefix)
+                for key, old in before.items():
+                    conf.unset(key) if old is None else conf.set(key, old)
+
+    def _fetch(self, sql: str) -> pa.Table:
+        with self._statement():
+            return self._session.sql(sql).toArrow()
+
+    def _execute(self, sql: str) -> None:
+        with self._statement():
+            self._session.sql(sql)  # a command runs at once
+
+    def _batches(self, sql: str) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
+        with self._statement():
+            frame = self._session.sql(sql)
+            frame = frame.toDF(*(f"c{place}" for place in range(len(frame.columns))))
+            schema = pa.schema([(field.name, field.type) for field in frame.limit(0).toArrow().schema])
+            rows = frame.toLocalIterator()
+            first = list(islice(rows, _BATCH_ROWS))
+
+        def batches() -> Iterator[pa.RecordBatch]:
+            chunk = first
+            while chunk:
+                yield pa.record_batch(
+                    list(map(_array, zip(*chunk, strict=True), schema.types)), schema=schema
+                )
+                chunk = list(islice(rows, _BATCH_ROWS))
+
+        return schema, batches()
+
+    def _columns(self, sql: str) -> list[tuple[str, Kind]]:
+        with self._statement():
+            fields = self._session.sql(sql).schema.fields
+        return [
+            (
+                field.name,
+                next((kind for own, kind in _KINDS.items() if isinstance(field.dataType, own)), "other"),
+            )
+            for field in fields
+        ]
+
+    def _explain(self, error: Exception) -> str:
+        if (
+            "UNAVAILABLE" in str(error)
+            or "RETRIES_EXCEEDED" in str(error)
+            or isinstance(error, ConnectionError)
+        ):
+            return "the connection was lost."
+        lines = [
+            line for line in str(error).splitlines() if line.strip() and "An error occurred while" not in line
+        ]
+        return re.split(r" SQLSTATE|; line \d", lines[0].lstrip(": "))[0] if lines else type(error).__name__
+
+    def _is_bad_input(self, error: Exception) -> bool:
+        return isinstance(error, AnalysisException) and "NOT_FOUND" in str(error)
+
+
+def _array(values: tuple[Any, ...], arrow_type: pa.DataType) -> pa.Array:
+    if getattr(arrow_type, "tz", None):  # rows give instants in the client's own zone, unmarked
+        values = tuple(value and value.astimezone(dt.UTC) for value in values)
+    return pa.array(values, arrow_type)

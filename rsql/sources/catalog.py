@@ -1,0 +1,61 @@
+"""Find the table, or the query, that the user named in a database."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from rsql.engines.dialects import Dialect
+from rsql.engines.templates import render
+from rsql.errors import InputError, some, suggestion
+from rsql.sources.source import Origin
+
+
+def name_parts(name: str) -> tuple[str, ...]:
+    """clinic."Old visits" as its two names."""
+    parts = re.findall(r'"((?:[^"]|"")+)"|`((?:[^`]|``)+)`|([^.]+)', name)
+    return tuple(a.replace('""', '"') or b.replace("``", "`") or bare for a, b, bare in parts)
+
+
+def origin_of(
+    table: str | None, query: str | None, tables: Callable[[], Sequence[tuple[Any, ...]]] | None
+) -> Origin:
+    """`tables` lists (catalog, schema, name, visible), where the engine can do so cheaply."""
+    if table and query:
+        raise InputError("Give either --table or --query, not both.")
+    if query:
+        return Origin(query=query.strip().rstrip(";"))
+    if tables is None:
+        if not table:
+            raise InputError("Name what to analyse with --table or --query.")
+        return Origin(table=name_parts(table))
+    known = {tuple(row[:3]): row[3] for row in tables() if not re.fullmatch(r"rsql_[0-9a-f]{8}_\d+", row[2])}
+    shortest = [parts[2] if visible else f"{parts[1]}.{parts[2]}" for parts, visible in known.items()]
+    if not table:
+        if len(known) != 1:
+            raise InputError(
+                f"Name what to analyse with --table or --query. Tables: {some(shortest, 12) or 'none'}."
+            )
+        table = shortest[0]
+    for same in (str.__eq__, lambda one, other: one.casefold() == other.casefold()):
+        for wanted in ((table,), name_parts(table)):
+            found = {
+                own
+                for parts, visible in known.items()
+                for own in (parts[-len(wanted) :], parts[::2])
+                if len(own) == len(wanted) and all(map(same, own, wanted)) and (visible or len(own) > 1)
+            }
+            if len(found) == 1:
+                return Origin(table=found.pop())
+            if found:
+                raise InputError(f'table "{table}" could mean {some(sorted(map(".".join, found)))}.')
+    raise InputError(f'There is no table "{table}". {suggestion(table, shortest)}')
+
+
+def relation_of(origin: Origin, dialect: Dialect) -> str:
+    if origin.query:
+        return render("source/subquery", dialect, query=origin.query)
+    return ".".join(map(dialect.ident, origin.table))
+
+
+def label_of(origin: Origin) -> str:
+    return "the query" if origin.query else ".".join(origin.table)

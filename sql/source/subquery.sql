@@ -1,0 +1,2 @@
+{# A relation: the user's `query`, which may end in a comment. #}
+({{ query }}{{ "\n" if "--" in query }}) AS query

@@ -1,0 +1,72 @@
+import itertools
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+import rsql
+from tests import engines
+from tests.conftest import needed
+from tests.made import DATASETS, ROOT
+
+pytestmark = pytest.mark.spark
+
+VOTE = DATASETS / "vote.parquet"
+
+
+@pytest.fixture(scope="module")
+def expected():
+    with rsql.open(VOTE, decision="class") as table:
+        return list(table.reduct().attributes)
+
+
+def test_a_dataframe_keeps_its_cache_and_a_round_is_one_job(spark, expected):
+    frame = spark.connection.read.parquet(str(VOTE)).cache()
+    frame.count()
+    before, tracker, jobs = spark.relations(), spark.connection.sparkContext.statusTracker(), []
+
+    def count_jobs(stage, done, total):
+        if stage == "growing":
+            jobs.append(max(tracker.getJobIdsForGroup()))
+
+    with rsql.open(frame, decision="class") as table:
+        assert list(table.reduct(progress=count_jobs).attributes) == expected
+    assert max(later - earlier for earlier, later in itertools.pairwise(jobs)) <= 2
+    assert spark.relations() == before
+    frame.unpersist()
+
+
+def test_names_that_differ_in_case(spark):
+    frame = spark.connection.sql("SELECT 0 AS a, id AS A, id AS d FROM range(2)")
+    with rsql.open(frame, decision="d") as table:
+        assert table.core() == ("A",)
+
+
+def test_two_executors(spark, expected, tmp_path):
+    script = f"""
+import rsql
+from tests.engines import spark_session
+session = spark_session({str(tmp_path)!r}, "local-cluster[2,1,1024]")
+with rsql.open(session.read.parquet({str(VOTE)!r}).repartition(4), decision="class") as table:
+    print(list(table.reduct().attributes))
+print(session.sparkContext._jsc.sc().getExecutorMemoryStatus().size() - 1)
+session.stop()
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout.splitlines()[-2:] == [str(expected), "2"], done.stderr
+
+
+def test_connect(cli, expected, tmp_path):
+    with ExitStack() as stack:
+        with needed():
+            url = stack.enter_context(engines.spark_connect_server(tmp_path))
+        source = (url, "--table", f"parquet.`{VOTE}`", "-d", "class")
+        assert cli.json("reduct", *source)["attributes"] == expected
+        assert len(cli.json("classes", *source, "--using", expected[0])["classes"]) == 3
+        assert "absent" in cli("core", url, "--table", "absent", code=2).stderr
+        with rsql.open(url, table=source[2], decision="class") as table:
+            stack.close()
+            with pytest.raises(rsql.QueryError, match="connection was lost"):
+                table.reduct()
+    assert "no server answers" in cli("core", url, "--table", "t", code=2).stderr
