@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from rsql.errors import InputError, QueryError, RsqlError, RsqlWarning, UnknownColumnError
 
 if TYPE_CHECKING:
-    from rsql.table import DecisionTable, open
+    from rsql.table import DecisionTable, load, open
 
 __all__ = [
     "DecisionTable",
@@ -15,6 +15,7 @@ __all__ = [
     "RsqlError",
     "RsqlWarning",
     "UnknownColumnError",
+    "load",
     "open",
 ]
 

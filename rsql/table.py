@@ -3,14 +3,21 @@
 from contextlib import ExitStack
 from typing import Any, Self
 
-from rsql.analysis import checks, inspection, plain_sql
+from rsql import stored
+from rsql.analysis import checks, family, inspection, plain_sql
 from rsql.analysis import regions as sets
+from rsql.analysis.clusterer import Clusterer
+from rsql.analysis.clusters import Clustering, read_clustering
+from rsql.analysis.comparison import Comparison, Several, Study
+from rsql.analysis.pools import Labels, Narrowing, resolve
 from rsql.analysis.reduct import Reduct
 from rsql.analysis.searching import Search
+from rsql.analysis.substitutes import Substitutes, substitutes
 from rsql.analysis.workspace import Workspace, check_seed
 from rsql.engines.base import Trace
 from rsql.engines.duckdb import DuckDBEngine
-from rsql.errors import collecting
+from rsql.errors import check_at_least, check_choice, collecting
+from rsql.output import StrPath
 from rsql.prepare.choices import Discretize, choose
 from rsql.prepare.run import prepare
 from rsql.search.goal import Goal, Margin, Progress
@@ -85,6 +92,11 @@ def open(
         if isinstance(space.engine, DuckDBEngine) and space.engine.borrowed:
             _ = space.counter  # now, while the table is as it was profiled: its owner may change it later
         return DecisionTable(space, resources.pop_all())
+
+
+def load(path: StrPath) -> Any:
+    """What `save` wrote: a clustering, or a model of rules."""
+    return stored.load(path, {"clustering": read_clustering})
 
 
 class DecisionTable:
@@ -179,6 +191,12 @@ class DecisionTable:
         prune: bool = True,
         explain: int | None = None,
         require: Columns = None,
+        order: Columns = None,
+        clusters: int | None = None,
+        groups: Any = None,
+        drop: Labels = None,
+        within: Labels = None,
+        screen: float | None = None,
         seed: int | None = None,
         progress: Progress | None = None,
     ) -> Reduct:
@@ -194,9 +212,95 @@ class DecisionTable:
             prune=prune,
             explain=explain,
             require=require,
+            order=order,
+            narrowing=Narrowing(clusters, groups, drop, within, screen),
             seed=space.seed(seed),
             progress=space.progress(progress),
         ).run()
+
+    def reducts(
+        self,
+        n: int = 10,
+        *,
+        method: str = "random",
+        candidates: int | None = None,
+        criterion: str | None = None,
+        measure: str = "gini",
+        margin: Margin = 0,
+        clusters: int | None = None,
+        groups: Any = None,
+        drop: Labels = None,
+        within: Labels = None,
+        screen: float | None = None,
+        seed: int | None = None,
+        progress: Progress | None = None,
+    ) -> family.Family:
+        """A family of `n` reducts. Run i depends on the seed and i alone."""
+        space = self._space
+        check_choice("method", method, family.METHODS)
+        check_at_least("the number of reducts", n, 1)
+        check_at_least("candidates", candidates, 1)
+        goal, seed, progress = (
+            Goal(space.limits, criterion, measure, margin),
+            space.seed(seed),
+            space.progress(progress),
+        )
+        pool = Narrowing(clusters, groups, drop, within, screen).pool(space, method, seed, progress)
+        runs = [family.run(method, pool, candidates, seed, run) for run in range(n)]
+        return family.family(space, goal, method, runs, progress)
+
+    def cluster(
+        self,
+        clusters: int | None = None,
+        *,
+        dissimilarity: str = "direct",
+        grouping: str = "ward",
+        groups: Any = None,
+        screen: float | None = None,
+        seed: int | None = None,
+        progress: Progress | None = None,
+    ) -> Clustering:
+        """Groups of attributes that discern the same pairs of rows; or the figures of your own `groups`."""
+        space = self._space
+        clusterer = Clusterer(space, screen, space.seed(seed), space.progress(progress))
+        return resolve(space, clusterer, clusters, groups, dissimilarity, grouping, medoids=True)
+
+    def substitutes(
+        self, using: Columns = None, *, n: int = 3, criterion: str | None = None, margin: Margin = 0
+    ) -> Substitutes:
+        """The `n` nearest stand-ins for each attribute of a reduct, by default the greedy one."""
+        space = self._space
+        check_at_least("the number of substitutes", n, 1)
+        using = self.reduct(criterion=criterion, margin=margin) if using is None else using
+        return substitutes(
+            space, Goal(space.limits, criterion, margin=margin), space.prepared.positions(using), n
+        )
+
+    def compare(
+        self,
+        *,
+        grouping: Several = None,
+        clusters: Several = None,
+        method: Several = None,
+        candidates: Several = None,
+        n: int = 10,
+        repeats: int = 5,
+        screen: float | None = None,
+        criterion: str | None = None,
+        measure: str = "gini",
+        margin: Margin = 0,
+        seed: int | None = None,
+        progress: Progress | None = None,
+    ) -> Comparison:
+        """Families of `n` reducts for every grouping, number of clusters, method and number of candidates."""
+        space = self._space
+        goal, seed, progress = (
+            Goal(space.limits, criterion, measure, margin),
+            space.seed(seed),
+            space.progress(progress),
+        )
+        study = Study(space, goal, Clusterer(space, screen, seed, progress), n, repeats, seed, progress)
+        return study.run(grouping, clusters, method, candidates)
 
     def sql(
         self,

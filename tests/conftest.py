@@ -27,6 +27,7 @@ def layout(request, monkeypatch):
     if name.endswith("in arrow"):
         monkeypatch.setattr(source, "MOST_BOUND_COLUMNS", 0)
     if name == "no scratch":
+        monkeypatch.setattr(plan, "_LEAST_ROWS_FOR_OWN_SCAN", 25)
         monkeypatch.setattr(DuckDBEngine, "can_store", False)
     if name == "tall in pieces":
         monkeypatch.setattr(packing, "_WORD_BITS", 7)

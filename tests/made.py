@@ -98,3 +98,16 @@ def mixed(rows=120, seed=0):
     table = pa.table(columns)
     again = table.slice(0, 6).set_column(10, "Outcome", [["no"] * 6])  # conflicts
     return pa.concat_tables([table, again])
+
+
+def planted(rows=200):
+    """Three causes, each in six near-copies, and twenty columns of noise."""
+    draw = np.random.default_rng(0)
+    causes = dict(zip("xyz", draw.integers(0, 2, (3, rows)), strict=True))
+    columns = {
+        f"{name}{i:02}": cause ^ (draw.random(rows) < 0.02)
+        for name, cause in causes.items()
+        for i in range(6)
+    }
+    columns |= {f"noise{i:02}": draw.integers(0, 2, rows) for i in range(20)}
+    return {name: column.tolist() for name, column in (columns | {"d": sum(causes.values())}).items()}

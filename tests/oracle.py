@@ -97,3 +97,12 @@ class Oracle:
         while not self.holds(chosen, criterion, margin):
             chosen.append(self.best(chosen, set(self.names) - set(chosen), measure))
         return self.pruned(chosen, criterion, margin)
+
+    def dissimilarity(self, a, b, name):
+        exactly_one = either = 0
+        for one, other in combinations(self.rows, 2) if name == "full" else self.pairs:
+            weight = sum(one[c] == other[c] for c in self.names) if name == "relative" else 1
+            by_a, by_b = one[a] != other[a], one[b] != other[b]
+            exactly_one += weight * (by_a != by_b)
+            either += weight * (by_a or by_b)
+        return exactly_one / either if either else 0

@@ -1,19 +1,24 @@
 """One reduct, with the record of how it was found."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from rsql import plots
 from rsql.analysis.checks import describe
 from rsql.analysis.workspace import Workspace
 from rsql.counting.protocol import Tally
 from rsql.display import Grid, Result, figure, jsonable, listed
-from rsql.errors import counted
+from rsql.errors import InputError, counted
+from rsql.output import StrPath
 from rsql.search.chance import Verdict
 from rsql.search.goal import Goal
 from rsql.search.growth import Growth, Pick
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _STOPS = {
     "holds": "",
@@ -64,6 +69,24 @@ class Reduct(Result):
     all_rows: int | None = None  # after a search on a sample: the whole table's rows, and the k there
     k_all_rows: float | None = None
     _explain: bool = False
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.attributes)
+
+    def __len__(self) -> int:
+        return len(self.attributes)
+
+    def plot(self, path: StrPath | None = None) -> "Figure":
+        """Each step's gain beside chance, to choose a margin by. `path` ends in .png or .svg."""
+        steps = [step for step in self.steps if step.chance is not None]
+        if not steps:
+            raise InputError(
+                "There is nothing to plot: the search took no step that can be set beside chance."
+            )
+        gains, chances = [s.gini_gain or 0.0 for s in steps], [s.chance or 0.0 for s in steps]
+        return plots.steps(
+            [s.attribute for s in steps], gains, chances, [bool(s.beats_chance) for s in steps], path
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {name: jsonable(value) for name, value in asdict(self).items() if not name.startswith("_")}

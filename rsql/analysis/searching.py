@@ -4,20 +4,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rsql.analysis import family
+from rsql.analysis.pools import WIDENED, Narrowing
 from rsql.analysis.reduct import Reduct, steps_of
 from rsql.analysis.workspace import Workspace
 from rsql.counting.protocol import Attributes
 from rsql.engines.duckdb import local
 from rsql.errors import InputError, check_at_least, check_choice, some, warn
-from rsql.search import chance, growth
+from rsql.search import chance
 from rsql.search.chance import Verdict
 from rsql.search.core import core
 from rsql.search.goal import Goal, Margin, Progress
 from rsql.search.growth import Growth
 from rsql.search.probe import Probe
+from rsql.search.proposers import Pool, following
+from rsql.search.runs import Run, search
 from rsql.sources.source import Columns
 
-METHODS = ("greedy", "probe")
+METHODS = ("greedy", "ordered", "probe")
 _RECORDED_RUNNERS_UP = 3
 
 
@@ -32,6 +36,8 @@ class Search:
     prune: bool
     explain: int | None
     require: Columns
+    order: Columns
+    narrowing: Narrowing
     seed: int
     progress: Progress
 
@@ -43,9 +49,17 @@ class Search:
         goal = Goal(space.limits, self.criterion or ("gini" if probing else None), self.measure, self.margin)
         if probing:
             self._check_probe(goal)
+        if self.order is not None and self.method != "ordered":
+            raise InputError("An order is only for --method ordered.")
+        order = space.prepared.positions(self.order or ())
+        pool = self.narrowing.pool(space, self.method, self.seed, self.progress)
         start = tuple(dict.fromkeys((*required, *(core(goal, self.progress) if self.core_first else ()))))
         explain = _RECORDED_RUNNERS_UP if self.explain is None else self.explain
-        found, verdicts, stopped = (self._probe if probing else self._exact)(goal, start, explain)
+        if probing:
+            found, verdicts, stopped = self._probe(goal, pool, start, explain)
+        else:
+            run = _in_order(pool, order) if order else family.run(self.method, pool, None, self.seed, 0)
+            found, verdicts, stopped = self._exact(goal, run, start, explain)
         k = space.k(found.tally)
         whole = space.whole
         return Reduct(
@@ -66,16 +80,15 @@ class Search:
             _explain=bool(self.explain),
         )
 
-    def _exact(self, goal: Goal, start: Attributes, explain: int) -> tuple[Growth, list[Verdict], str]:
-        everything = np.arange(len(goal.counter.sizes))
-
-        def proposer(chosen):
-            return np.delete(everything, chosen)
-
-        [found] = growth.grow(goal, [proposer], start=start, explain=explain, progress=self.progress)
-        grown = found.chosen
-        if self.prune:
-            growth.prune(goal, [found], keep=start, progress=self.progress)
+    def _exact(
+        self, goal: Goal, run: Run, start: Attributes, explain: int
+    ) -> tuple[Growth, list[Verdict], str]:
+        [found], widened = search(
+            goal, [run], start=start, pruned=self.prune, explain=explain, progress=self.progress
+        )
+        if widened:
+            warn(WIDENED)
+        grown = (*start, *(pick.attribute for pick in found.picks))
         if not self.space.prepared.decisions:
             return found, [], "holds"
         verdicts = chance.judge(goal.counter, grown, [pick.candidates for pick in found.picks])
@@ -102,18 +115,24 @@ class Search:
         if len(prepared.names) > prepared.rows:
             local(prepared.engine, "With more attributes than rows, probe shuffles the decisions, which")
 
-    def _probe(self, goal: Goal, start: Attributes, explain: int) -> tuple[Growth, list[Verdict], str]:
-        pool = np.arange(len(goal.counter.sizes))
-        probe = Probe(goal, pool, self.space.counters.shuffled, self.seed, self.progress)
+    def _probe(
+        self, goal: Goal, pool: Pool, start: Attributes, explain: int
+    ) -> tuple[Growth, list[Verdict], str]:
+        probe = Probe(goal, np.sort(pool.members), self.space.counters.shuffled, self.seed, self.progress)
         found, verdicts = probe.run(start, explain)
         if not found.chosen and found.tally.discernibility:
             warn(
                 "No attribute beats chance on its own. Attributes that matter only together, as in XOR, "
                 "are invisible to probe: try --method greedy."
             )
-        used_up = len(found.picks) + len(start) >= len(pool)
+        used_up = len(found.picks) + len(start) >= len(pool.members)
         return (
             found,
             verdicts,
             "decided" if not found.tally.discernibility else "exhausted" if used_up else "chance",
         )
+
+
+def _in_order(pool: Pool, order: Attributes) -> Run:
+    """The user's order, and then the other attributes as the columns stand."""
+    return pool, lambda own: following(iter([*order, *np.sort(own.members).tolist()]))

@@ -14,6 +14,7 @@ def _panel(title: str) -> Any:
 
 
 _columns, _file, _engine, _output = map(_panel, ("Rows and columns", "Reading a file", "Engine", "Output"))
+_clusters = _panel("Clusters")
 
 Names = list[str] | None
 
@@ -25,6 +26,30 @@ SourceArgument = Annotated[
     ),
 ]
 Using = Annotated[Names, Option("--using", metavar="COLUMNS", help="The attributes to use (default: all).")]
+Clusters = Annotated[int | None, _clusters(metavar="N", help="Cluster the attributes into this many.")]
+Groups = Annotated[
+    str | None,
+    _clusters(metavar="FILE", help="A saved clustering, or a table with columns attribute and cluster."),
+]
+Screen = Annotated[
+    float | None, _clusters(metavar="SHARE", help="Keep this share of the attributes, the strongest.")
+]
+Candidates = Annotated[
+    int | None, Option(metavar="N", help="The sample of each step (default: the root of the unused).")
+]
+Save = Annotated[str | None, Option(metavar="FILE", help="Save it as JSON.")]
+Plot = Annotated[str | None, Option(metavar="FILE", help="Draw it, as .png or .svg.")]
+
+
+@dataclass
+class Narrowing:
+    clusters: Clusters = None
+    groups: Groups = None
+    drop: Annotated[
+        Names, _clusters(metavar="WHICH", help="Leave out clusters: largest, weak or garbage.")
+    ] = None
+    within: Annotated[Names, _clusters(metavar="CLUSTERS", help="Search these clusters alone.")] = None
+    screen: Screen = None
 
 
 @dataclass

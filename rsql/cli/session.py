@@ -52,6 +52,13 @@ class Session:
             if any(Path.samefile(target, own) for own in read):
                 raise InputError(f"{path} is also the input, and rsql never overwrites your data.")
 
+    def check_picture(self, path: str | None) -> None:
+        if path is not None:
+            from rsql import plots
+
+            plots.require()
+            self.check_target(path, plots.ENDINGS)
+
     def options(self, *groups: type) -> dict[str, Any]:
         options = {name: value for group in groups for name, value in vars(self._groups[group]).items()}
         return options | {"trace": self._trace if self._output.show_sql else None}

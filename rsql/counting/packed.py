@@ -1,5 +1,7 @@
 """The packed rows that the tall layout scans."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
@@ -24,6 +26,8 @@ class Packed:
     weighted: bool = False
     base: int = 0  # the rows that these attributes decide are gone, so only supersets may be asked about
     query: str | None = None  # where there is no scratch, each statement defines `name` by this
+    # Or a scan packs just the bits that it masks, which lets PostgreSQL run it in parallel.
+    pack_only: Callable[[Mapping[int, int]], str | None] | None = None
 
 
 def _packing(prepared: Prepared, attributes: int) -> Packing:
@@ -31,9 +35,18 @@ def _packing(prepared: Prepared, attributes: int) -> Packing:
     return Packing(sizes, prepared.decision_size if prepared.decisions else prepared.rows + 1)
 
 
-def _query(prepared: InEngine, packing: Packing) -> str:
-    coded = prepared.coded(list(packing.places))
-    return prepared.engine.render("tall/pack", coded=coded, words=packing.fields())
+def _query(prepared: InEngine, packing: Packing, masks: Mapping[int, int] | None = None) -> str:
+    words = packing.fields(masks)
+    coded = prepared.coded([attribute for fields in words for attribute, _ in fields])
+    return prepared.engine.render("tall/pack", coded=coded, words=words)
+
+
+def _own_relation(prepared: InEngine, packing: Packing, masks: Mapping[int, int]) -> str | None:
+    """None if it would take a join, which is better made once for all scans."""
+    columns = [prepared.attribute(attribute) for fields in packing.fields(masks) for attribute, _ in fields]
+    if any(not column.binning and column.values is None for column in (*columns, *prepared.decisions)):
+        return None
+    return f"({_query(prepared, packing, masks)}) AS packed"
 
 
 def _with_own_decisions(prepared: Prepared, source: str, packing: Packing) -> str:
@@ -44,10 +57,12 @@ def _with_own_decisions(prepared: Prepared, source: str, packing: Packing) -> st
 def on_the_fly(prepared: InEngine, attributes: int) -> Packed:
     """Only these attributes, packed anew by the statement that needs them."""
     packing = _packing(prepared, attributes if prepared.decisions else (1 << len(prepared.names)) - 1)
-    query = _query(prepared, packing)
-    if not prepared.decisions:
-        query = _with_own_decisions(prepared, f"({query}) AS words", packing)
-    return Packed("packed", packing, prepared.rows, prepared.rows, not prepared.decisions, query=query)
+    packed = Packed("packed", packing, prepared.rows, prepared.rows, query=_query(prepared, packing))
+    if prepared.decisions:
+        return replace(packed, pack_only=partial(_own_relation, prepared, packing))
+    return replace(
+        packed, weighted=True, query=_with_own_decisions(prepared, f"({packed.query}) AS words", packing)
+    )
 
 
 def stored(prepared: Prepared, matrix: Matrix | None = None) -> Packed:

@@ -61,11 +61,11 @@ class Packing:
             masks[place.word] = masks.get(place.word, 0) | place.mask
         return masks
 
-    def fields(self) -> list[list[tuple[int, Place]]]:
-        """The attributes of each word. One with a single value takes no room."""
+    def fields(self, masks: Mapping[int, int] | None = None) -> list[list[tuple[int, Place]]]:
+        """The attributes of each word, or those under `masks`. One with a single value takes no room."""
         words: list[list[tuple[int, Place]]] = [[] for _ in range(self.words)]
         for attribute, place in self.places.items():
-            if place.width:
+            if place.mask & (-1 if masks is None else masks.get(place.word, 0)):
                 words[place.word].append((attribute, place))
         return words
 

@@ -40,6 +40,7 @@ class Scan:
     """One GROUP BY. Each entry of `masks` is a number and a mask for each of `words`."""
 
     packed: Packed
+    source: str
     words: tuple[int, ...]
     masks: list[tuple[int, ...]] = field(default_factory=list)
 
@@ -98,7 +99,8 @@ def _statement(planned: Sequence[Cube], one_scan: bool) -> Statement:
         alone = not one_scan and cube.packed.rows >= _LEAST_ROWS_FOR_OWN_SCAN
         key = (position,) if alone else (cube.packed.name, words, shared)
         if key not in scans:
-            scans[key] = Scan(cube.packed, words)
+            own = cube.packed.pack_only(cube.masks) if alone and cube.packed.pack_only else None
+            scans[key] = Scan(cube.packed, own or cube.packed.name, words)
             (statement.shared if shared else statement.direct).append(scans[key])
         number = len(statement.sets_of_cubes) if shared else cube.sets[0][0]
         scans[key].masks.append((number, *in_order(cube.masks, words, len(words))))

@@ -81,6 +81,9 @@ class Counter(Protocol):
 
     def chances(self, questions: Sequence[Question]) -> list[Chances]: ...
 
+    def alike(self, sets: Sequence[Attributes]) -> Array:
+        """The pairs of rows that agree on each set, whatever their decisions."""
+
     def close(self) -> None: ...
 
 

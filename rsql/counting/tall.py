@@ -14,7 +14,7 @@ from rsql.counting import packed as packs
 from rsql.counting import plan
 from rsql.counting.packed import Packed
 from rsql.counting.packing import bits_of, members
-from rsql.counting.protocol import Attributes, Chances, Question, Tallies, exact_type
+from rsql.counting.protocol import Array, Attributes, Chances, Question, Tallies, exact_type
 from rsql.engines.duckdb import DuckDBEngine
 from rsql.errors import warn
 from rsql.prepare.in_engine import InEngine
@@ -74,6 +74,13 @@ class TallCounter:
             with self._timing_a_round():
                 answers.append(self._run("tall/chances", statement, whole, base_masks=roles))
         return Chances.gather(len(asks), answers).split(questions)
+
+    def alike(self, sets: Sequence[Attributes]) -> Array:
+        asks = _sharing([bits_of(attributes) for attributes in sets])
+        whole = self._whole(asks)
+        statements = self._statements(asks, lambda _: whole)
+        answers = [self._run("tall/alike", own, whole, exact=exact_type(self.rows)) for own in statements]
+        return Tallies.gather(len(asks), answers).of("alike")
 
     def _tally(self, asks: list[Ask], entropy: bool) -> Tallies:
         sets = [base | added for base, added in asks]

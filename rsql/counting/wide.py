@@ -60,12 +60,18 @@ class WideCounter:
         return pa.table({"base": numbers, "key": keys_of(self._codes, sets), **repeated})
 
     def tallies(self, sets: Sequence[Attributes], *, entropy: bool = False) -> Tallies:
+        return self._of_sets("wide/tallies", sets, entropy=entropy)
+
+    def alike(self, sets: Sequence[Attributes]) -> Array:
+        return self._of_sets("wide/alike", sets).of("alike")
+
+    def _of_sets(self, template: str, sets: Sequence[Attributes], **context: object) -> Tallies:
         longest = max(map(len, sets))
         step = max(1, _CELLS_A_STATEMENT // (self.rows * (1 + longest // 32)))
         answers = []
         for start in range(0, len(sets), step):
             with self._engine.lend(self._keyed(sets[start : start + step], start), 32_768) as rows:
-                answers.append(self._engine.counts("wide/tallies", rows=rows, entropy=entropy))
+                answers.append(self._engine.counts(template, rows=rows, **context))
         return Tallies.gather(len(sets), answers)
 
     def extensions(self, questions: Sequence[Question], *, entropy: bool = False) -> list[Tallies]:

@@ -90,8 +90,12 @@ class DuckDBEngine(Engine):
     @cached_property
     def memory_limit(self) -> int:
         """In bytes."""
-        number, unit = self.rows("engine/duckdb_memory")[0][0].split()
+        number, unit = self.rows("engine/duckdb_limits")[0][0].split()
         return int(float(number) * _UNITS[unit])
+
+    @cached_property
+    def threads(self) -> int:
+        return int(self.rows("engine/duckdb_limits")[0][1])
 
     def register(self, data: pa.Table | pa.RecordBatchReader) -> str:
         """Make Arrow data a relation for as long as the engine is open."""

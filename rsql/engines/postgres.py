@@ -60,7 +60,7 @@ def connect(url: str) -> psycopg.Connection[Any]:
             "The URL is not of the form postgresql://user:password@host:port/database. "
             "In a password, write @ as %40, / as %2F and % as %25."
         )
-    defaults = {"fallback_application_name": "rsql", "client_encoding": "utf8"}
+    defaults: dict[str, Any] = {"fallback_application_name": "rsql", "client_encoding": "utf8"}
     if "PGCONNECT_TIMEOUT" not in os.environ:
         defaults["connect_timeout"] = str(_CONNECT_SECONDS)
     try:

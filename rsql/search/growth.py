@@ -34,37 +34,27 @@ class Growth:
 
 
 def grow(
-    goal: Goal,
-    proposers: Sequence[Proposer],
-    *,
-    start: Attributes = (),
-    explain: int = 0,
-    progress: Progress = no_progress,
-) -> list[Growth]:
-    first = goal.tallies([start])[0] if start else goal.limits.empty
-    growths = [Growth(start, first) for _ in proposers]
+    goal: Goal, growths: Sequence[Growth], proposers: Sequence[Proposer], explain: int, progress: Progress
+) -> None:
     running = list(zip(growths, proposers, strict=True))
-    rounds = 0
-    while running := [(g, p) for g, p in running if not (goal.can_tell(g.tally) and goal.holds(g.tally))]:
-        progress(
-            "growing", *((rounds, None) if len(growths) == 1 else (len(growths) - len(running), len(growths)))
-        )
-        rounds += 1
-        asked = [(g, p, Question(g.chosen, p(g.chosen))) for g, p in running]
-        asked = [
-            (growth, proposer, question) for growth, proposer, question in asked if len(question.candidates)
-        ]
+    while True:
+        asked = []
+        for growth, proposer in running:
+            known = goal.can_tell(growth.tally)
+            if not (known and goal.holds(growth.tally)) and len(candidates := proposer(growth.chosen)):
+                asked.append((growth, proposer, known, Question(growth.chosen, candidates)))
         if not asked:
-            break
+            return
+        if len(growths) == 1:
+            progress("growing", len(growths[0].picks), None)
+        else:
+            progress("growing", len(growths) - len(asked), len(growths))
         answers = goal.counter.extensions([question for *_, question in asked], entropy=goal.needs_entropy)
         running = []
-        for (growth, proposer, question), tallies in zip(asked, answers, strict=True):
-            unsure = not goal.can_tell(growth.tally) or len(growths) > 1
-            if unsure and not goal.is_beaten(growth.tally, tallies) and goal.holds(growth.tally):
-                continue
-            growth.add(_best(goal, growth.tally, question.candidates, tallies, explain))
-            running.append((growth, proposer))
-    return growths
+        for (growth, proposer, known, question), tallies in zip(asked, answers, strict=True):
+            if known or goal.is_beaten(growth.tally, tallies) or not goal.holds(growth.tally):
+                growth.add(_best(goal, growth.tally, question.candidates, tallies, explain))
+                running.append((growth, proposer))
 
 
 def _best(goal: Goal, before: Tally, candidates: Array, tallies: Tallies, explain: int) -> Pick:

@@ -41,7 +41,7 @@
     SELECT {{ scan.masks[0][0] ~ " AS " if alone }}{{ number }}
         {%- for word in scan.words %}, w{{ word }} & {{ scan.masks[0][loop.index] if alone else "m%d" % loop.index0 }} AS x{{ loop.index0 }}{% endfor %}
         {%- for i in range(scan.words | length, keys) %}, 0 AS x{{ i }}{% endfor %}, {{ "CAST(sum(n) AS BIGINT)" if scan.packed.weighted else "count(*)" }} AS n
-    FROM {{ scan.packed.name }}{{ "" if alone else " " ~ with_each(scan.masks, number ~ ", " ~ names("m", scan.words | length)) }}
+    FROM {{ scan.source }}{{ "" if alone else " " ~ with_each(scan.masks, number ~ ", " ~ names("m", scan.words | length)) }}
     GROUP BY {{ "" if alone else number ~ ", " }}{{ masked }}
 {% endmacro %}
 
@@ -49,7 +49,7 @@
    `plan` says which sets are counted by a scan of their own, and which are summed from a shared cube. #}
 {% macro counted(plan, whole) %}
 WITH
-{% if whole.query %}
+{% if whole.query and (plan.direct + plan.shared) | selectattr("source", "eq", whole.name) | list %}
 {{ whole.name }} AS {{ "MATERIALIZED " if dialect.name != "spark" }}(
 {{ whole.query }}
 ),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tests.benchmarks import harness
 
-SUITES = ["greedy", "databases"]
+SUITES = ["greedy", "databases", "families"]
 
 
 def main():

@@ -1,0 +1,123 @@
+"""A family of reducts."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from rsql.analysis.checks import describe
+from rsql.analysis.pools import WIDENED
+from rsql.analysis.workspace import Workspace
+from rsql.display import Grid, Result, figure, listed
+from rsql.errors import counted, warn
+from rsql.search import proposers
+from rsql.search.goal import Goal, Progress
+from rsql.search.overlap import average_maximal_overlap
+from rsql.search.proposers import Pool
+from rsql.search.runs import Run, search
+
+METHODS = ("random", "ordered", "or-dad", "rr-das", "or-das")
+
+
+class Member(tuple[str, ...]):
+    """One reduct of a family: a tuple of names."""
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        return tuple(self)
+
+
+@dataclass(frozen=True, repr=False)
+class Family(Result):
+    reducts: tuple[Member, ...]
+    method: str
+    criterion: str
+    margin: float
+    k: tuple[float, ...]  # of each reduct
+
+    def __iter__(self) -> Iterator[Member]:
+        return iter(self.reducts)
+
+    def __len__(self) -> int:
+        return len(self.reducts)
+
+    def __getitem__(self, position: int) -> Member:
+        return self.reducts[position]
+
+    @property
+    def distinct(self) -> int:
+        return len(set(map(frozenset, self.reducts)))
+
+    @property
+    def mean_size(self) -> float | None:
+        return fmean(map(len, self.reducts)) if self.reducts else None
+
+    @property
+    def least_size(self) -> int | None:
+        return min(map(len, self.reducts), default=None)
+
+    @cached_property
+    def overlap(self) -> float | None:
+        """The mean, over the reducts, of the largest share of one that is found in another."""
+        return average_maximal_overlap(self.reducts)
+
+    @property
+    def frequencies(self) -> dict[str, int]:
+        """How many reducts have each attribute, from the commonest down."""
+        return dict(Counter(name for reduct in self.reducts for name in reduct).most_common())
+
+    def to_dict(self) -> dict[str, Any]:
+        figures = (
+            "method",
+            "criterion",
+            "margin",
+            "distinct",
+            "mean_size",
+            "least_size",
+            "overlap",
+            "frequencies",
+        )
+        return {"reducts": list(map(list, self.reducts)), "k": list(self.k)} | {
+            n: getattr(self, n) for n in figures
+        }
+
+    def to_arrow(self) -> pa.Table:
+        return pa.table(
+            {
+                "reduct": pa.array(range(1, len(self) + 1), pa.int64()),
+                "size": pa.array(map(len, self.reducts), pa.int64()),
+                "k": pa.array(self.k, pa.float64()),
+                "attributes": pa.array(map(list, self.reducts), pa.list_(pa.string())),
+            }
+        )
+
+    def _parts(self) -> list[str | Grid]:
+        common = [f"{name} ({count:,})" for name, count in self.frequencies.items()]
+        overlap = "" if self.overlap is None else f"; overlap {self.overlap:.3f}"
+        return [
+            f"{counted(len(self), 'reduct')}, {self.distinct:,} distinct "
+            f"({self.method}, {describe(self.criterion, self.margin)}).",
+            f"Mean size {figure(self.mean_size)}, least {self.least_size}{overlap}.",
+            f"Commonest: {listed(common, 10)}",
+            Grid.head(self.to_arrow(), rows=20),
+        ]
+
+
+def run(method: str, pool: Pool, candidates: int | None, *seed: int) -> Run:
+    random = np.random.default_rng(seed)
+    return pool, lambda own: proposers.METHODS[method](own, random, candidates)
+
+
+def family(space: Workspace, goal: Goal, method: str, runs: Sequence[Run], progress: Progress) -> Family:
+    growths, widened = search(goal, runs, progress=progress)
+    if widened:
+        warn(WIDENED)
+    reducts = tuple(Member(space.prepared.named(growth.chosen)) for growth in growths)
+    return Family(
+        reducts, method, goal.criterion, float(goal.margin), tuple(space.k(g.tally) for g in growths)
+    )

@@ -1,0 +1,1 @@
+"""Group attributes by their dissimilarities."""

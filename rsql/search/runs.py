@@ -1,0 +1,61 @@
+"""Whole searches, one or many at a time: grow from a pool, go beyond it if need be, and prune."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from rsql.counting.protocol import Attributes
+from rsql.search.goal import Goal, Limits, Progress, no_progress
+from rsql.search.growth import Growth, Proposer, grow, prune
+from rsql.search.proposers import Pool
+
+_RUNS_IN_STEP = 500
+
+Run = tuple[Pool, Callable[[Pool], Proposer]]
+
+
+def search(
+    goal: Goal,
+    runs: Sequence[Run],
+    *,
+    start: Attributes = (),
+    pruned: bool = True,
+    explain: int = 0,
+    progress: Progress = no_progress,
+) -> tuple[list[Growth], bool]:
+    """The result of each run, and whether some pool could not hold and was widened."""
+    first = goal.tallies([start])[0] if start else goal.limits.empty
+    growths = [Growth(start, first) for _ in runs]
+    pools = [pool for pool, _ in runs]
+    widened = False
+    for pool in dict.fromkeys(pools):
+        if (lesser := _reachable(goal, pool, start)) is not None:
+            own = [run for run, other in enumerate(pools) if other is pool]
+            grow(
+                lesser, [growths[run] for run in own], [runs[run][1](pool) for run in own], explain, progress
+            )
+            wider = Pool([*pool.clusters, np.setdiff1d(goal.limits.everything, pool.members)])
+            pools, widened = [wider if other is pool else other for other in pools], True
+    for low in range(0, len(runs), _RUNS_IN_STEP):
+        part = range(low, min(low + _RUNS_IN_STEP, len(runs)))
+        together = [growths[run] for run in part]
+
+        def report(stage: str, done: int, total: int | None, low: int = low) -> None:
+            progress(stage, low + done, total and len(runs))
+
+        grow(goal, together, [runs[run][1](pools[run]) for run in part], explain, report)
+        if pruned:
+            prune(goal, together, keep=start, progress=report)
+    return growths, widened
+
+
+def _reachable(goal: Goal, pool: Pool, start: Attributes) -> Goal | None:
+    """The most that a pool can do, where that falls short of the goal."""
+    if len(pool.members) == len(goal.limits.everything):
+        return None
+    tally = goal.tallies([tuple(sorted({*start, *pool.members.tolist()}))])[0]
+    if goal.holds(tally):
+        return None
+    limits = Limits(len(goal.limits.everything), lambda: goal.counter)
+    limits.known_full = tally
+    return Goal(limits, goal.criterion, goal.measure)
