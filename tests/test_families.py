@@ -38,6 +38,15 @@ def test_families_and_clusters_are_the_same_on_every_engine(engine):
     assert answers(engine.connection, table=engine.load(columns)) == answers(columns)
 
 
+def test_the_first_ordered_run_is_the_ordered_reduct():
+    with rsql.open(DATASETS / "zoo.parquet", decision="class") as table:
+        for seed in range(8):
+            assert (
+                table.reducts(3, method="ordered", seed=seed)[0]
+                == table.reduct(method="ordered", seed=seed).attributes
+            )
+
+
 def test_runs_advance_in_lock_step():
     counts = []
     for n in (5, 100):

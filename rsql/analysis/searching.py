@@ -17,7 +17,7 @@ from rsql.search.core import core
 from rsql.search.goal import Goal, Margin, Progress
 from rsql.search.growth import Growth
 from rsql.search.probe import Probe
-from rsql.search.proposers import Pool, following
+from rsql.search.proposers import Following, Pool
 from rsql.search.runs import Run, search
 from rsql.sources.source import Columns
 
@@ -135,4 +135,4 @@ class Search:
 
 def _in_order(pool: Pool, order: Attributes) -> Run:
     """The user's order, and then the other attributes as the columns stand."""
-    return pool, lambda own: following(iter([*order, *np.sort(own.members).tolist()]))
+    return pool, lambda own: Following(iter([*order, *np.sort(own.members).tolist()]))

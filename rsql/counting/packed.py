@@ -1,9 +1,9 @@
 """The packed rows that the tall layout scans."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 
 from rsql.counting.packing import Packing, members
 from rsql.engines.duckdb import DuckDBEngine, local

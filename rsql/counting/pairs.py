@@ -19,7 +19,7 @@ from rsql.engines.duckdb import DuckDBEngine
 
 MOST_PAIRS = 65_536
 _WORDS_A_STATEMENT = 600
-_BIT_COUNTS_A_BLOCK = 250_000_000
+_BIT_COUNTS_A_BLOCK = 500_000_000
 _SETS_A_BLOCK = 20_000
 
 # For the attributes from some place on: that place, and what each shares with itself and all after it.
@@ -79,7 +79,7 @@ def row_pairs(decision: Array, random: np.random.Generator) -> tuple[Array, Arra
 
 
 def _words(flags: Array) -> Array:
-    """Each row of flags as 63-bit words: two of their bit counts then add up within a TINYINT."""
+    """Each row of flags as 63-bit words: the bit count of two then fits DuckDB's TINYINT."""
     words = -(-flags.shape[1] // 63)
     padded = np.zeros((len(flags), words * 63), bool)
     padded[:, : flags.shape[1]] = flags
@@ -169,9 +169,7 @@ def _shared(engine: DuckDBEngine, by_word: Array, worth: Array, rows: int) -> Ar
             ["place", *(f"w{i}" for i in range(len(words)))],
         )
         planes = {int(power): np.flatnonzero(own == power).tolist() for power in np.unique(own)}
-        with engine.lend(table.slice(0, rows)) as some, engine.lend(table) as others:
-            found = engine.counts(
-                "pairs/shared", some=some, others=others, planes=planes, width=block.shape[1]
-            )
+        with engine.lend(table) as masks:
+            found = engine.counts("pairs/shared", masks=masks, rows=rows, planes=planes, width=block.shape[1])
         block.ravel()[found["cell"].to_numpy()] += found["shared"].to_numpy()
     return block

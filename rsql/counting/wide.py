@@ -31,12 +31,26 @@ def keys_of(codes: Array, sets: Sequence[Attributes]) -> pa.Array:
     return pa.Array.from_buffers(pa.large_binary(), len(lengths), buffers)
 
 
+def _numeric_keys(codes: Array, sets: Sequence[Attributes], bits: int) -> Array:
+    """As `keys_of`, where the codes fit one integer, which is quicker to make and to group."""
+    longest = max(map(len, sets))
+    keys = np.zeros((len(sets), codes.shape[1]), np.int64)
+    # A shorter set repeats its first attribute, which changes no class.
+    padded = np.array([own + (own[:1] or (0,)) * (longest - len(own)) for own in sets], np.intp)
+    for attributes in padded.T:
+        keys <<= bits
+        keys |= codes[attributes]
+    keys[[not own for own in sets]] = 0
+    return keys.ravel()
+
+
 class WideCounter:
     def __init__(self, engine: DuckDBEngine, matrix: Matrix, sizes: Sequence[int]) -> None:
         self._engine, self._codes = engine, matrix.codes
         self.rows: int = matrix.codes.shape[1]
         self.sizes = sizes
         self._size_array = np.array(sizes)
+        self._bits = max(1, int(self._size_array.max() - 1).bit_length())
         self._decision = self._class_numbers() if matrix.decision is None else matrix.decision
 
     def close(self) -> None:
@@ -57,7 +71,9 @@ class WideCounter:
         repeated = {
             name: np.tile(column, len(sets)) for name, column in {"d": self._decision, **by_row}.items()
         }
-        return pa.table({"base": numbers, "key": keys_of(self._codes, sets), **repeated})
+        fits = self._bits * max(map(len, sets)) < 64
+        keys = _numeric_keys(self._codes, sets, self._bits) if fits else keys_of(self._codes, sets)
+        return pa.table({"base": numbers, "key": keys, **repeated})
 
     def tallies(self, sets: Sequence[Attributes], *, entropy: bool = False) -> Tallies:
         return self._of_sets("wide/tallies", sets, entropy=entropy)

@@ -1,12 +1,16 @@
 """Grow sets until they hold, then prune them. Many searches advance in lock-step, a batch a round."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
 from rsql.counting.protocol import Array, Attributes, Question, Tallies, Tally
 from rsql.search.goal import Goal, Progress, break_tie, no_progress
+
+_TRIALS_A_ROUND = 200
+_FIRST_STRIDE = 8
 
 # Given the picks so far, the candidates for the next. Empty only when every attribute is picked.
 Proposer = Callable[[Attributes], Array]
@@ -57,6 +61,30 @@ def grow(
                 running.append((growth, proposer))
 
 
+def grow_along(
+    goal: Goal, growths: Sequence[Growth], orders: Sequence[Iterator[int]], progress: Progress
+) -> None:
+    """What `grow` gives with one candidate a step, found by bisection, and so with no record of the steps."""
+    drawn = [list(growth.chosen) for growth in growths]
+    fails = {run: len(own.chosen) for run, own in enumerate(growths) if not goal.holds(own.tally)}
+    holds: dict[int, int] = {}
+    while fails:
+        progress("growing", len(growths) - len(fails), len(growths))
+        lengths = {}
+        for run, low in fails.items():
+            if run not in holds:
+                fresh = (attribute for attribute in orders[run] if attribute not in drawn[run])
+                drawn[run] += islice(fresh, max(low // 2, _FIRST_STRIDE))
+            lengths[run] = (low + holds[run]) // 2 if run in holds else len(drawn[run])
+        prefixes = [tuple(drawn[run][:length]) for run, length in lengths.items()]
+        for run, prefix, tally in zip(lengths, prefixes, goal.tallies(prefixes), strict=True):
+            if goal.holds(tally) or len(prefix) == fails[run]:  # or the order has run out
+                growths[run].chosen, growths[run].tally, holds[run] = prefix, tally, len(prefix)
+            else:
+                fails[run] = len(prefix)
+        fails = {run: low for run, low in fails.items() if holds.get(run, low + 2) > low + 1}
+
+
 def _best(goal: Goal, before: Tally, candidates: Array, tallies: Tallies, explain: int) -> Pick:
     if len(candidates) == 1:
         return Pick(int(candidates[0]), before, tallies[0], 1, 1)
@@ -78,22 +106,23 @@ def prune(
 ) -> None:
     """From the last pick to the first, drop each attribute that the rest can do without.
 
-    An attribute that a set needs is needed by its subsets too. So each round tries every doubtful
-    attribute at once, drops the last that can go, and doubts only the others that could.
+    An attribute that a set needs is needed by its subsets too. So each round tries several doubtful
+    attributes at once, drops the last that can go, and no longer doubts those that could not.
     """
     # The last pick of a grown set is needed: the set did not hold before it.
     doubtful = [
-        [a for a in (growth.chosen[:-1] if growth.picks else growth.chosen) if a not in keep]
-        for growth in growths
+        [a for a in (own.chosen[:-1] if own.picks else own.chosen) if a not in keep] for own in growths
     ]
-    while trials := [(run, a) for run, attributes in enumerate(doubtful) for a in attributes]:
-        progress("pruning", sum(not attributes for attributes in doubtful), len(growths))
+    while unsettled := [run for run, attributes in enumerate(doubtful) if attributes]:
+        progress("pruning", len(growths) - len(unsettled), len(growths))
+        depth = max(1, _TRIALS_A_ROUND // len(unsettled))
+        trials = [(run, attribute) for run in unsettled for attribute in reversed(doubtful[run][-depth:])]
         tallies = goal.tallies([without(growths[run].chosen, attribute) for run, attribute in trials])
-        spare: dict[int, list[tuple[int, Tally]]] = {}
+        changed = set()
         for (run, attribute), tally in zip(trials, tallies, strict=True):
             if goal.holds(tally):
-                spare.setdefault(run, []).append((attribute, tally))
-        doubtful = [[] for _ in growths]
-        for run, (*others, (dropped, tally)) in spare.items():
-            growths[run].chosen, growths[run].tally = without(growths[run].chosen, dropped), tally
-            doubtful[run] = [attribute for attribute, _ in others]
+                if run in changed:
+                    continue
+                changed.add(run)
+                growths[run].chosen, growths[run].tally = without(growths[run].chosen, attribute), tally
+            doubtful[run].remove(attribute)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -62,11 +63,12 @@ def greedy(pool: Pool, random: Generator, candidates: int | None) -> Proposer:
     return propose
 
 
-def following(order: Iterator[int]) -> Proposer:
-    def propose(chosen: Attributes) -> Array:
-        return next((np.array([attribute]) for attribute in order if attribute not in chosen), _NONE)
+@dataclass
+class Following:
+    order: Iterator[int]
 
-    return propose
+    def __call__(self, chosen: Attributes) -> Array:
+        return next((np.array([attribute]) for attribute in self.order if attribute not in chosen), _NONE)
 
 
 def _shuffled(members: Array, random: Generator) -> Iterator[int]:
@@ -79,7 +81,7 @@ def _shuffled(members: Array, random: Generator) -> Iterator[int]:
 
 
 def ordered(pool: Pool, random: Generator, candidates: int | None) -> Proposer:
-    return following(_shuffled(pool.members, random))
+    return Following(_shuffled(pool.members, random))
 
 
 def or_dad(pool: Pool, random: Generator, candidates: int | None) -> Proposer:
@@ -91,7 +93,7 @@ def or_dad(pool: Pool, random: Generator, candidates: int | None) -> Proposer:
                     draws[cluster] = _shuffled(pool.clusters[cluster], random)
                 yield next(draws[cluster])
 
-    return following(going_round())
+    return Following(going_round())
 
 
 def sampled(pool: Pool, random: Generator, candidates: int | None) -> Proposer:

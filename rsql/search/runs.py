@@ -6,8 +6,8 @@ import numpy as np
 
 from rsql.counting.protocol import Attributes
 from rsql.search.goal import Goal, Limits, Progress, no_progress
-from rsql.search.growth import Growth, Proposer, grow, prune
-from rsql.search.proposers import Pool
+from rsql.search.growth import Growth, Proposer, grow, grow_along, prune
+from rsql.search.proposers import Following, Pool
 
 _RUNS_IN_STEP = 500
 
@@ -20,10 +20,13 @@ def search(
     *,
     start: Attributes = (),
     pruned: bool = True,
-    explain: int = 0,
+    explain: int | None = None,
     progress: Progress = no_progress,
 ) -> tuple[list[Growth], bool]:
-    """The result of each run, and whether some pool could not hold and was widened."""
+    """The result of each run, and whether some pool could not hold and was widened.
+
+    `explain` is the number of runners-up to record at each step. With None, steps may go unrecorded.
+    """
     first = goal.tallies([start])[0] if start else goal.limits.empty
     growths = [Growth(start, first) for _ in runs]
     pools = [pool for pool, _ in runs]
@@ -32,7 +35,11 @@ def search(
         if (lesser := _reachable(goal, pool, start)) is not None:
             own = [run for run, other in enumerate(pools) if other is pool]
             grow(
-                lesser, [growths[run] for run in own], [runs[run][1](pool) for run in own], explain, progress
+                lesser,
+                [growths[run] for run in own],
+                [runs[run][1](pool) for run in own],
+                explain or 0,
+                progress,
             )
             wider = Pool([*pool.clusters, np.setdiff1d(goal.limits.everything, pool.members)])
             pools, widened = [wider if other is pool else other for other in pools], True
@@ -43,7 +50,12 @@ def search(
         def report(stage: str, done: int, total: int | None, low: int = low) -> None:
             progress(stage, low + done, total and len(runs))
 
-        grow(goal, together, [runs[run][1](pools[run]) for run in part], explain, report)
+        proposers = [runs[run][1](pools[run]) for run in part]
+        orders = [proposer.order for proposer in proposers if isinstance(proposer, Following)]
+        if orders and explain is None:
+            grow_along(goal, together, orders, report)
+        else:
+            grow(goal, together, proposers, explain or 0, report)
         if pruned:
             prune(goal, together, keep=start, progress=report)
     return growths, widened
