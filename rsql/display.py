@@ -197,3 +197,7 @@ class RowResult(Result):
 
     def _json_batches(self) -> Iterator[list[Any]]:
         return map(records, self.stream())
+
+    def _summary(self) -> str:
+        """What to say when the rows went to a file."""
+        return ""

@@ -9,8 +9,12 @@ from rsql.analysis import regions as sets
 from rsql.analysis.clusterer import Clusterer
 from rsql.analysis.clusters import Clustering, read_clustering
 from rsql.analysis.comparison import Comparison, Several, Study
+from rsql.analysis.evaluation import Evaluation, Evaluator
+from rsql.analysis.learning import Learning, warn_of_weak_rules
 from rsql.analysis.pools import Labels, Narrowing, resolve
+from rsql.analysis.predictions import is_majority
 from rsql.analysis.reduct import Reduct
+from rsql.analysis.rule_set import RuleSet, read_rules
 from rsql.analysis.searching import Search
 from rsql.analysis.substitutes import Substitutes, substitutes
 from rsql.analysis.workspace import Workspace, check_seed
@@ -87,6 +91,7 @@ def open(
         prepared, more = prepare(sample or rows, choices)
         space = Workspace(prepared, seed, progress)
         space.origin, space.sampled_from, space.notes = whole.origin, sample and rows, notes
+        space.reading = reading
         for note in more:
             space.warn_once(note)
         if isinstance(space.engine, DuckDBEngine) and space.engine.borrowed:
@@ -96,7 +101,7 @@ def open(
 
 def load(path: StrPath) -> Any:
     """What `save` wrote: a clustering, or a model of rules."""
-    return stored.load(path, {"clustering": read_clustering})
+    return stored.load(path, {"model": read_rules, "clustering": read_clustering})
 
 
 class DecisionTable:
@@ -301,6 +306,33 @@ class DecisionTable:
         )
         study = Study(space, goal, Clusterer(space, screen, seed, progress), n, repeats, seed, progress)
         return study.run(grouping, clusters, method, candidates)
+
+    def rules(self, *, seed: int | None = None, progress: Progress | None = None, **options: Any) -> RuleSet:
+        """If-then rules, by the `learner` "reduct", "cover" or "ensemble". docs/rules.md lists the options."""
+        space, learning = self._space, Learning.of(options)
+        learnt = learning.run(space, space.seed(seed), space.progress(progress))
+        warn_of_weak_rules(learnt, learning.target is not None)
+        return RuleSet(learnt)
+
+    def evaluate(
+        self,
+        *,
+        folds: int = 5,
+        test: Any = None,
+        test_table: str | None = None,
+        default: str | None = None,
+        seed: int | None = None,
+        progress: Progress | None = None,
+        **options: Any,
+    ) -> Evaluation:
+        """The accuracy of `rules(**options)` over stratified folds, or on a `test` source."""
+        space = self._space
+        evaluator = Evaluator(
+            space, Learning.of(options), is_majority(default), space.seed(seed), space.progress(progress)
+        )
+        if test is None:
+            return evaluator.on_folds(folds)
+        return evaluator.on_test(test, vars(space.reading) | {"table": test_table})
 
     def sql(
         self,

@@ -9,6 +9,7 @@ from rsql.errors import InputError, warn
 from rsql.prepare.prepared import Prepared
 from rsql.prepare.run import prepare
 from rsql.search.goal import Limits, Progress, no_progress
+from rsql.sources.reading import Reading
 from rsql.sources.source import Origin, Source
 
 
@@ -18,6 +19,7 @@ class Workspace:
         self.counters = Counters(prepared)
         self.notes: list[str] = []
         self.origin = Origin()
+        self.reading = Reading()
         self.sampled_from: Source | None = None
         self._seed = check_seed(seed)
         self._progress = progress or no_progress

@@ -6,5 +6,11 @@ from rsql.cli.app import main
 
 __all__ = ["main"]
 
-for _commands in ("tables", "reducts", "clusters", "plain_sql"):  # in the order that --help lists them
+for _commands in (
+    "tables",
+    "reducts",
+    "clusters",
+    "rules",
+    "plain_sql",
+):  # in the order that --help lists them
     import_module(f"rsql.cli.{_commands}")

@@ -74,10 +74,12 @@ def command(*groups: type, name: str | None = None) -> Callable[[F], F]:
             def take(group: Any) -> Any:
                 return group(**{field.name: given.pop(field.name) for field in fields(group)})
 
+            groups_file = given.get("groups")
             shared = {group: take(group) for group in groups}
             given.update({key: take(group) for key, group in grouped.items()})
             source = given["source"] if any(p.name == "source" for p in own) else given.pop("source", "")
             with Session(source or "", shared) as session:
+                session.protect(groups_file)
                 session.present(function(session, **given))
 
         vars(run).update(__signature__=inspect.Signature(parameters))

@@ -37,6 +37,16 @@ Screen = Annotated[
 Candidates = Annotated[
     int | None, Option(metavar="N", help="The sample of each step (default: the root of the unused).")
 ]
+Criterion = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="What must be kept: discernibility (default), gini (under a margin), dependency or entropy.",
+    ),
+]
+Measure = Annotated[
+    str, Option(metavar="NAME", help="What ranks candidates: gini, entropy, dependency or discernibility.")
+]
 Save = Annotated[str | None, Option(metavar="FILE", help="Save it as JSON.")]
 Plot = Annotated[str | None, Option(metavar="FILE", help="Draw it, as .png or .svg.")]
 
@@ -68,7 +78,7 @@ class Columns:
         Names,
         _columns(
             metavar="[COLUMN=]METHOD",
-            help="Bin by sigma[:K], quantile:N, width:N, cuts:A,B,... or top:N. May be repeated.",
+            help="Bin by sigma[:K], quantile:N, width:N, cuts:A,B,..., top:N, mdl or discernibility. May be repeated.",
         ),
     ] = None
     categorical: Annotated[
@@ -124,13 +134,7 @@ class Output:
 
 @dataclass
 class Holding:
-    criterion: Annotated[
-        str | None,
-        Option(
-            metavar="MEASURE",
-            help="What must be kept: discernibility (default), gini (default under a margin), dependency or entropy.",
-        ),
-    ] = None
+    criterion: Criterion = None
     margin: Annotated[
         str, Option(metavar="SHARE", help="The share of it that may be lost, from 0 to below 1.")
     ] = "0"
@@ -138,11 +142,4 @@ class Holding:
 
 @dataclass
 class Searching(Holding):
-    measure: Annotated[
-        str,
-        Option(
-            "--measure",
-            metavar="MEASURE",
-            help="What ranks candidates: gini, entropy, dependency or discernibility.",
-        ),
-    ] = "gini"
+    measure: Measure = "gini"

@@ -52,6 +52,10 @@ class Session:
             if any(Path.samefile(target, own) for own in read):
                 raise InputError(f"{path} is also the input, and rsql never overwrites your data.")
 
+    def protect(self, path: str | None) -> None:
+        """Another input, which the output must not be."""
+        self.check_target(self._output.output, (), path)
+
     def check_picture(self, path: str | None) -> None:
         if path is not None:
             from rsql import plots
@@ -112,7 +116,7 @@ class Session:
         elif self._output.json:
             print(json.dumps(result.to_dict(), indent=2))
         elif path and isinstance(result, RowResult):
-            say(f"Wrote {path}")
+            say(f"Wrote {path}. {result._summary()}".strip())
         else:
             print(result)
 

@@ -1,6 +1,6 @@
 """Codes as bit fields of a few 63-bit words, so that any set of attributes is a mask."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,6 +68,14 @@ class Packing:
             if place.mask & (-1 if masks is None else masks.get(place.word, 0)):
                 words[place.word].append((attribute, place))
         return words
+
+    def unpack(self, words: Mapping[int, Array], attributes: Sequence[int]) -> tuple[Array, Array]:
+        """From some of the words of some rows: a row of codes for each, and their decisions."""
+        codes = np.empty((len(words[0]), len(attributes)), np.int64)
+        for column, attribute in enumerate(attributes):
+            place = self.places[attribute]
+            codes[:, column] = (words[place.word] & place.mask) >> place.shift
+        return codes, words[0] & self.decision.mask
 
     def pack(self, matrix: Matrix) -> pa.Table:
         words: Array = np.zeros((self.words, matrix.codes.shape[1]), np.int64)

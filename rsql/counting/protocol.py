@@ -1,6 +1,6 @@
 """The questions that a search may ask, and the shape of the answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, Protocol, Self
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 Attributes = tuple[int, ...]
 Array = NDArray[Any]
+Conditions = Mapping[int, frozenset[int]]  # for some attributes, the codes that they may have
 
 
 class Question(NamedTuple):
@@ -71,6 +72,21 @@ class Chances(_Columns):
     classes of the base; and the number of `classes` once it is added."""
 
 
+class Cells(NamedTuple):
+    """For each class and decision of a set: the class's codes, the decision, and the rows."""
+
+    codes: Array
+    decision: Array
+    n: Array
+
+
+class ValueCounts(NamedTuple):
+    attribute: Array
+    value: Array
+    decision: Array
+    n: Array
+
+
 class Counter(Protocol):
     rows: int
     sizes: Sequence[int]  # the number of codes of each attribute
@@ -83,6 +99,11 @@ class Counter(Protocol):
 
     def alike(self, sets: Sequence[Attributes]) -> Array:
         """The pairs of rows that agree on each set, whatever their decisions."""
+
+    def cells(self, sets: Sequence[Attributes]) -> list[Cells]: ...
+
+    def value_counts(self, conditions: Conditions, earlier: Sequence[Conditions], rows: int) -> ValueCounts:
+        """Of the rows that meet the conditions and no earlier rule. `rows` is their number, to plan by."""
 
     def close(self) -> None: ...
 

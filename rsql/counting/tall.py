@@ -8,13 +8,25 @@ from dataclasses import replace
 from functools import reduce
 from operator import and_, or_
 
+import numpy as np
 import pyarrow as pa
 
 from rsql.counting import packed as packs
 from rsql.counting import plan
 from rsql.counting.packed import Packed
 from rsql.counting.packing import bits_of, members
-from rsql.counting.protocol import Array, Attributes, Chances, Question, Tallies, exact_type
+from rsql.counting.protocol import (
+    Array,
+    Attributes,
+    Cells,
+    Chances,
+    Conditions,
+    Question,
+    Tallies,
+    ValueCounts,
+    exact_type,
+)
+from rsql.counting.selection import Selector
 from rsql.engines.duckdb import DuckDBEngine
 from rsql.errors import warn
 from rsql.prepare.in_engine import InEngine
@@ -36,10 +48,12 @@ class TallCounter:
         self.sizes: Sequence[int] = prepared.sizes
         # The whole table, then ever fewer of its rows as a search decides them.
         self._chain = [packs.stored(prepared, matrix)] if self._engine.can_store else []
+        self._selector = Selector(self._engine, self.sizes)
         self._rounds = 0
         self._seen: dict[int, tuple[int, int]] = {}  # a set's undecided rows, and its cells
 
     def close(self) -> None:
+        self._selector.close()
         while self._chain:
             self._engine.drop(self._chain.pop().name)
 
@@ -81,6 +95,31 @@ class TallCounter:
         statements = self._statements(asks, lambda _: whole)
         answers = [self._run("tall/alike", own, whole, exact=exact_type(self.rows)) for own in statements]
         return Tallies.gather(len(asks), answers).of("alike")
+
+    def cells(self, sets: Sequence[Attributes]) -> list[Cells]:
+        asks = _sharing([bits_of(attributes) for attributes in sets])
+        return self._cells_of(sets, asks, self._whole(asks))
+
+    def value_counts(self, conditions: Conditions, earlier: Sequence[Conditions], rows: int) -> ValueCounts:
+        asks = [(0, 1 << attribute) for attribute in range(len(self.sizes))]
+        selected = self._selector.select(self._whole(asks), conditions, earlier, rows)
+        found = self._cells_of([(attribute,) for attribute in range(len(asks))], asks, selected)
+        codes, decision, n = map(np.concatenate, zip(*found, strict=True))
+        return ValueCounts(
+            np.repeat(np.arange(len(found)), [len(own.n) for own in found]), codes[:, 0], decision, n
+        )
+
+    def _cells_of(self, sets: Sequence[Attributes], asks: Sequence[Ask], rows: Packed) -> list[Cells]:
+        found = {}
+        for statement in self._statements(asks, lambda _: rows):
+            answer = self._run("tall/cells", statement, rows)
+            table = np.array([column.to_numpy() for column in answer.columns], np.int64)
+            table = table[:, np.argsort(table[0], kind="stable")]
+            for question, words in statement.words_of.items():
+                own = table[:, slice(*np.searchsorted(table[0], [question, question + 1]))]
+                codes, decision = rows.packing.unpack(dict(zip(words, own[2:], strict=False)), sets[question])
+                found[question] = Cells(codes, decision, own[1])
+        return [found[question] for question in range(len(sets))]
 
     def _tally(self, asks: list[Ask], entropy: bool) -> Tallies:
         sets = [base | added for base, added in asks]
@@ -145,7 +184,9 @@ class TallCounter:
         return min(self.rows, decisions * math.prod(self.sizes[attribute] for attribute in members(base)))
 
     def _run(self, template: str, statement: plan.Statement, whole: Packed, **context: object) -> pa.Table:
-        return self._engine.query(template, plan=statement, whole=whole, **context)
+        exact = context.get("exact", "BIGINT") == "BIGINT"
+        run = self._engine.counts if exact and isinstance(self._engine, DuckDBEngine) else self._engine.query
+        return run(template, plan=statement, whole=whole, **context)
 
 
 def _sharing(sets: Sequence[int]) -> list[Ask]:

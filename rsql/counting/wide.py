@@ -11,7 +11,16 @@ import numpy as np
 import pyarrow as pa
 
 from rsql.counting.masks import RowMasks
-from rsql.counting.protocol import Array, Attributes, Chances, Question, Tallies
+from rsql.counting.protocol import (
+    Array,
+    Attributes,
+    Cells,
+    Chances,
+    Conditions,
+    Question,
+    Tallies,
+    ValueCounts,
+)
 from rsql.engines.duckdb import DuckDBEngine
 from rsql.prepare.prepared import Matrix
 
@@ -104,6 +113,33 @@ class WideCounter:
     def chances(self, questions: Sequence[Question]) -> list[Chances]:
         count = sum(len(question.candidates) for question in questions)
         return Chances.gather(count, list(self._by_cells("wide/chances", questions, False))).split(questions)
+
+    def cells(self, sets: Sequence[Attributes]) -> list[Cells]:
+        with self._engine.lend(self._keyed(sets, row=np.arange(self.rows))) as rows:
+            bases, examples, n = (
+                column.to_numpy() for column in self._engine.counts("wide/cells", rows=rows).columns
+            )
+        edges = np.searchsorted(bases, np.arange(1, len(sets)))
+        return [
+            Cells(self._codes[list(attributes)][:, own].T, self._decision[own], counts)
+            for attributes, own, counts in zip(
+                sets, np.split(examples, edges), np.split(n, edges), strict=True
+            )
+        ]
+
+    def value_counts(self, conditions: Conditions, earlier: Sequence[Conditions], rows: int) -> ValueCounts:
+        def meeting(rule: Conditions) -> Array:
+            tests = [np.isin(self._codes[attribute], list(codes)) for attribute, codes in rule.items()]
+            return np.asarray(np.all([np.ones(self.rows, bool), *tests], axis=0))
+
+        chosen = np.flatnonzero(np.all([meeting(conditions), *(~meeting(rule) for rule in earlier)], axis=0))
+        attributes = np.repeat(np.arange(len(self.sizes), dtype=np.int32), len(chosen))
+        decisions = np.tile(self._decision[chosen], len(self.sizes))
+        with self._engine.lend(
+            pa.table({"question": attributes, "v": self._codes[:, chosen].ravel(), "d": decisions})
+        ) as source:
+            found = self._engine.counts("wide/value_counts", rows=source)
+        return ValueCounts(*(column.to_numpy() for column in found.columns))
 
     def _masks_pay(self, questions: Sequence[Question]) -> bool:
         """Masks cost a word for each value and class; cells cost much more, but only one for each row."""

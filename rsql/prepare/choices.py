@@ -11,8 +11,8 @@ from rsql.sources.source import Columns, Source
 
 Discretize = str | Iterable[str] | Mapping[str, str] | None
 
-METHODS = ("sigma", "quantile", "width", "cuts", "top")
 SUPERVISED = ("mdl", "discernibility")
+METHODS = ("sigma", "quantile", "width", "cuts", "top", *SUPERVISED)
 MOST_BINS = 1_000
 FEW_VALUES = 10  # a column with no more is binned only when named
 

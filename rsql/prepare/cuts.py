@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from rsql.engines.base import Engine
+from rsql.prepare import mdl
 from rsql.prepare.attributes import Bins
 from rsql.prepare.choices import Method
 
@@ -17,10 +18,14 @@ class Learnt:
 NO_NUMBERS = Learnt(Bins(()), is_constant=True)
 
 
-def learn(engine: Engine, numbers: str, method: Method) -> dict[int, Learnt]:
-    """`numbers` is a relation (attribute, x, d) of finite values. A column with none is not in the result."""
+def learn(engine: Engine, numbers: str, method: Method, decisions: int) -> dict[int, Learnt]:
+    """`numbers` is a relation of finite values: attribute, x and, for mdl, `decisions` more columns.
+
+    A column with no such value is not in the result.
+    """
     spread = engine.rows("prepare/spread", numbers=numbers, deviation=method.name == "sigma")
     found = _quantiles(engine, numbers, method.bins) if method.name == "quantile" else {}
+    found = mdl.cuts(engine, numbers, decisions) if method.name == "mdl" else found
     learnt = {}
     for attribute, low, high, mean, deviation in spread:
         if method.name == "sigma":

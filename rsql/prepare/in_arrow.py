@@ -165,7 +165,7 @@ class InArrow(Prepared):
         finite = np.isfinite(long["x"])
         engine = local(self.engine, "A table this wide")
         with engine.lend(pa.table(long) if finite.all() else pa.table(long).filter(finite)) as source:
-            found = cuts.learn(engine, source, method)
+            found = cuts.learn(engine, source, method, decisions=1)
         learnt = [found.get(position, cuts.NO_NUMBERS) for position in block.tolist()]
         self.constant += [self._all_names[p] for p, own in zip(block, learnt, strict=True) if own.is_constant]
         return [own.bins for own in learnt]

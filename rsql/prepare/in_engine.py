@@ -120,7 +120,7 @@ class InEngine(Prepared):
             fields=fields,
             decisions=decisions if method.is_supervised else [],
         )
-        learnt = cuts.learn(self.engine, numbers, method)
+        learnt = cuts.learn(self.engine, numbers, method, len(decisions))
         for position, field in enumerate(fields):
             own = learnt.get(position, cuts.NO_NUMBERS)
             self._set_binning(field.name, own.bins)

@@ -2,6 +2,7 @@
 
 from rsql.engines.duckdb import DuckDBEngine
 from rsql.errors import InputError, counted, some
+from rsql.prepare import discerning
 from rsql.prepare.attributes import ORDERED
 from rsql.prepare.choices import Choices
 from rsql.prepare.in_arrow import InArrow
@@ -21,7 +22,7 @@ def prepare(source: Source, choices: Choices) -> tuple[Prepared, list[str]]:
         if decided < rows:
             source = source.without_nulls(choices.decision)
             notes.append(f"Left out {counted(rows - decided, 'row')} of {rows:,} whose decision is NULL.")
-    prepared = code(source, choices)
+    prepared = code(source, discerning.with_cuts(source, choices))
     if not prepared.rows:
         raise InputError(f"{source.label} has no rows, or none that pass the filter.")
     if prepared.decision_size >= 2**62:
@@ -63,8 +64,9 @@ def _notes(prepared: Prepared) -> list[str]:
             f"Nearly every row has its own value of {some(identifying)}, which makes a short and "
             f"useless reduct: {', or '.join(cures)}."
         )
-    if prepared.constant:
-        notes.append(f"Binning left a single bin in {some(prepared.constant)}.")
+    uncut = [name for name, binning in prepared.choices.learnt.items() if binning.count == 1]
+    if constant := prepared.constant + uncut:
+        notes.append(f"Binning left a single bin in {some(constant)}.")
     if prepared.choices.method and not any(map(prepared.is_binned, range(len(prepared.names)))):
         notes.append(
             "Nothing was binned: no column of numbers, dates or times has more than 10 values. "

@@ -76,7 +76,7 @@ def choose(
         conversion, doubt = _guess(position, seen, decimal, reading, trial)
         if kind and conversion.kind == "text":
             conversion = Conversion(kind, date_format=reading.date_format)
-        if doubt:
+        if doubt and (kind or not known):  # a model does not care about the other columns
             doubts.setdefault(doubt, []).append(name)
         chosen.append(conversion)
     for doubt, columns in doubts.items():

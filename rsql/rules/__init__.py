@@ -1,0 +1,1 @@
+"""Induce rules, merge them, save them, predict with them, and write them as SQL."""

@@ -1,0 +1,98 @@
+"""Sequential covering: grow a rule a condition at a time, set its rows aside, and go on with the rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rsql.counting.protocol import Array, Conditions, Counter
+from rsql.rules.coded import CodedRule, Runs
+from rsql.rules.refinements import Candidates, Score
+from rsql.search.goal import Progress
+
+_PRIOR_WEIGHT = 0.025  # of the rows left: the m of the m-estimate
+_MOST_COUNTS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Bounds:
+    support: int
+    confidence: float
+    lift: float
+    rules: int
+
+
+class Cover:
+    def __init__(
+        self,
+        counter: Counter,
+        allowed: Sequence[int],
+        runs: Runs,
+        decisions: Sequence[int],
+        target: int | None,
+        bounds: Bounds,
+    ) -> None:
+        """`decisions` run from the commonest down. Each has a column of counts, but the rarest may share one."""
+        self._counter, self._bounds, self._targeted = counter, bounds, target is not None
+        most = max(2, _MOST_COUNTS // sum(counter.sizes))
+        self._decisions = np.array(decisions[:most] if target is None else [target])
+        order = np.argsort(self._decisions)
+
+        def column_of(codes: Array) -> Array:
+            places = order[np.searchsorted(self._decisions[order], codes).clip(max=len(order) - 1)]
+            return np.where(self._decisions[places] == codes, places, len(order))
+
+        self._candidates = Candidates(counter.sizes, allowed, runs, column_of, len(order) + 1)
+        self._known = self._count({}, [], counter.rows)
+        self._priors = self._totals(self._known) / counter.rows
+
+    def _count(self, conditions: Conditions, earlier: list[Conditions], rows: int) -> Array:
+        return self._candidates.matrix(self._counter.value_counts(conditions, earlier, rows))
+
+    def _totals(self, counts: Array) -> Array:
+        return np.asarray(self._candidates.of(counts, 0).sum(axis=0))
+
+    def learn(self, progress: Progress) -> list[CodedRule]:
+        rules: list[CodedRule] = []
+        left, bounds = self._known, self._bounds
+        while len(rules) < bounds.rules and (rows := int(self._totals(left).sum())):
+            progress("learning rules", self._counter.rows - rows, self._counter.rows)
+            conditions, counts = self._grow(left, [rule.conditions for rule in rules])
+            if not conditions:  # nothing parts the rest better than chance, so one last rule takes it
+                if self._targeted:
+                    break
+                conditions = self._candidates.describing(left, self._known)
+            totals = self._totals(counts)
+            column, matched = int(totals[:-1].argmax()), int(totals.sum())
+            if not self._is_good(totals, column) or (matched < bounds.support and rules):
+                break
+            rules.append(CodedRule(conditions, int(self._decisions[column]), matched, int(totals[column])))
+            left = left - counts
+        return rules
+
+    def _is_good(self, totals: Array, column: int) -> bool:
+        share = totals[column] / totals.sum()
+        return bool(
+            share > 0
+            and share >= self._bounds.confidence
+            and share >= self._bounds.lift * self._priors[column]
+        )
+
+    def _score(self, rows_left: int) -> Score:
+        priors, m = self._priors, max(2.0, _PRIOR_WEIGHT * rows_left)
+        if self._targeted:  # weighted relative accuracy, times the rows
+            return lambda hits, n, column: hits - n * priors[column]
+        return lambda hits, n, column: (hits + m * priors[column]) / (n + m)
+
+    def _grow(self, counts: Array, earlier: list[Conditions]) -> tuple[Conditions, Array]:
+        conditions: Conditions = {}
+        totals = self._totals(counts)
+        score, reached = self._score(int(totals.sum())), -np.inf
+        while step := self._candidates.best(counts, range(len(self._decisions)), score, self._bounds.support):
+            # A rule that is not yet good enough goes on, though its score falls.
+            if step.score <= reached and self._is_good(totals, int(totals[:-1].argmax())):
+                break
+            conditions = self._candidates.narrowed(conditions, step, counts, self._known)
+            counts, reached = self._count(conditions, earlier, step.rows), step.score
+            totals = self._totals(counts)
+        return conditions, counts

@@ -1,0 +1,106 @@
+"""The rules of a reduct: a rule for each class and decision, with the certain ones merged."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from rsql.counting.protocol import Attributes, Cells
+from rsql.rules.coded import CodedRule, Runs
+
+_FIELD = 32
+_ANY = 0
+
+
+def rules_of(attributes: Attributes, cells: Cells, runs: Runs, member: int = 0) -> list[CodedRule]:
+    """`attributes` are in column order, as are the codes of `cells`."""
+    rows = list(zip(map(tuple, cells.codes.tolist()), cells.decision.tolist(), cells.n.tolist(), strict=True))
+    sizes: Counter[tuple[int, ...]] = Counter()
+    for codes, _, votes in rows:
+        sizes[codes] += votes
+    merger = _Merger([runs.get(a, 0) for a in attributes], [len(set(own)) for own in cells.codes.T.tolist()])
+    possible = []
+    for codes, decision, votes in rows:
+        if votes == sizes[codes]:
+            merger.add(codes, decision, votes)
+        else:
+            conditions = {
+                attribute: frozenset([code]) for attribute, code in zip(attributes, codes, strict=True)
+            }
+            possible.append(CodedRule(conditions, decision, sizes[codes], votes, member))
+    certain = [
+        CodedRule({attributes[place]: codes for place, codes in sets.items()}, decision, votes, votes, member)
+        for sets, decision, votes in merger.merged()
+    ]
+    return certain + possible
+
+
+class _Merger:
+    """A rule is one integer: a field for each attribute, which numbers a set of codes, and then the decision.
+
+    So the rules that differ in one attribute are those that are equal with its field blanked.
+    """
+
+    def __init__(self, bins: list[int], values: list[int]) -> None:
+        self._bins, self._values = bins, values
+        self._sets: list[frozenset[int]] = [frozenset()]
+        self._numbers: dict[frozenset[int], int] = {}
+        self._votes: dict[int, int] = {}
+
+    def _number(self, codes: frozenset[int]) -> int:
+        if codes not in self._numbers:
+            self._numbers[codes] = len(self._sets)
+            self._sets.append(codes)
+        return self._numbers[codes]
+
+    def add(self, codes: tuple[int, ...], decision: int, votes: int) -> None:
+        fields = [*(self._number(frozenset([code])) for code in codes), decision]
+        self._votes[sum(field << _FIELD * place for place, field in enumerate(fields))] = votes
+
+    def _codes(self, rule: int, place: int) -> frozenset[int]:
+        return self._sets[rule >> _FIELD * place & (1 << _FIELD) - 1]
+
+    def merged(self) -> Iterator[tuple[dict[int, frozenset[int]], int, int]]:
+        places = range(len(self._bins))
+        while any(self._merge(place, whole) for whole in (True, False) for place in places):
+            pass
+        for rule, votes in self._votes.items():
+            sets = {place: codes for place in places if (codes := self._codes(rule, place))}
+            yield sets, rule >> _FIELD * len(places), votes
+
+    def _merge(self, place: int, only_whole: bool) -> bool:
+        """`only_whole` allows just the merges that use up the attribute's values, and so drop its condition."""
+        shift = _FIELD * place
+        others = ~((1 << _FIELD) - 1 << shift)
+        groups = defaultdict(list)
+        for rule in self._votes:
+            groups[rule & others].append(rule)
+        changed = False
+        for rest, group in groups.items():
+            if len(group) == 1:
+                continue
+            if sum(len(self._codes(rule, place)) for rule in group) == self._values[place]:
+                parts = [(group, _ANY)]
+            else:
+                joined = (
+                    [] if only_whole else [part for part in self._joinable(group, place) if len(part) > 1]
+                )
+                parts = [
+                    (p, self._number(frozenset().union(*(self._codes(r, place) for r in p)))) for p in joined
+                ]
+            for part, number in parts:
+                self._votes[rest | number << shift] = sum(self._votes.pop(rule) for rule in part)
+                changed = True
+        return changed
+
+    def _joinable(self, group: list[int], place: int) -> list[list[int]]:
+        """Any values can join, but bins only with their neighbours."""
+        if not self._bins[place]:
+            return [group]
+        parts: list[list[int]] = []
+        end = -2
+        for rule in sorted(group, key=lambda rule: min(self._codes(rule, place))):
+            codes = self._codes(rule, place)
+            if min(codes) != end + 1 or min(codes) >= self._bins[place]:
+                parts.append([])
+            parts[-1].append(rule)
+            end = max(codes)
+        return parts

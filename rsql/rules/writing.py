@@ -1,0 +1,71 @@
+"""A model as SQL over raw columns."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from rsql.display import show
+from rsql.engines.dialects import Dialect
+from rsql.engines.templates import expand
+from rsql.rules.coded import CodedRule
+from rsql.rules.model import Model
+from rsql.sources.source import Field, lowered
+
+_SHARE = 1_000_000  # an ensemble adds whole numbers, so that every engine finds the same winner
+
+
+def weight(rule: CodedRule) -> int:
+    return max(1, round(_SHARE * rule.correct / rule.matched))
+
+
+class Writer:
+    def __init__(self, model: Model, dialect: Dialect, fields: Sequence[Field] | None = None) -> None:
+        self._model, self._dialect = model, dialect
+        if fields is None:
+            fields = [Field(column.name, dialect.ident(column.name), column.kind) for column in model.columns]
+            fields = list(map(lowered, fields)) if model.ignore_case else fields
+        self.fields = fields
+        self._condition = cache(self._write_condition)
+
+    def _write_condition(self, place: int, codes: frozenset[int]) -> str:
+        column = self._model.columns[place]
+        attribute = column.attribute
+        known = sorted(code for code in codes if code < attribute.levels)
+        values = [column.values[code] for code in known]
+        return expand(
+            "rules.condition",
+            self._dialect,
+            self.fields[place],
+            attribute,
+            known,
+            values,
+            len(known) < len(codes),
+        )
+
+    def _test(self, rule: CodedRule) -> str:
+        return (
+            " AND ".join(self._condition(place, codes) for place, codes in rule.conditions.items()) or "TRUE"
+        )
+
+    def first_match(self, results: Sequence[Any], otherwise: Any = None) -> str:
+        """The result of the first rule that matches."""
+        branches: dict[str, Any] = {}
+        for rule, result in zip(self._model.rules, results, strict=True):
+            branches.setdefault(self._test(rule), result)  # a class's less confident rules never fire
+        return expand("rules.first_match", self._dialect, branches, otherwise)
+
+    def scores(self) -> dict[int, str]:
+        """For each decision, the sum of the shares that the members give it."""
+        members: dict[int, dict[int, dict[str, int]]] = {}
+        for rule in self._model.rules:
+            members.setdefault(rule.decision, {}).setdefault(rule.member, {})[self._test(rule)] = weight(rule)
+        return {d: expand("rules.total", self._dialect, list(members[d].values())) for d in sorted(members)}
+
+    def expression(self, majority: bool) -> str:
+        model = self._model
+        values = [parts[0] if len(parts) == 1 else show(parts) for parts in model.decisions]
+        otherwise = values[0] if majority else None
+        if model.learner != "ensemble":
+            return self.first_match([values[rule.decision] for rule in model.rules], otherwise)
+        scored = [(score, values[decision]) for decision, score in self.scores().items()]
+        return expand("rules.highest", self._dialect, scored, otherwise)

@@ -1,0 +1,142 @@
+"""scikit-learn estimators. They take numbers, text and missing values, in arrays or data frames."""
+
+import warnings
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+import rsql
+from rsql.display import free_names
+from rsql.errors import optional_module
+from rsql.sources import frames
+
+optional_module("sklearn", package="scikit-learn", purpose="rsql.sklearn")
+
+from sklearn import base, feature_selection  # noqa: E402
+from sklearn.utils import multiclass, validation  # noqa: E402
+
+__all__ = ["ReductSelector", "RuleClassifier"]
+
+if TYPE_CHECKING:  # scikit-learn ships no types
+
+    class _Selector: ...
+
+    class _Classifier: ...
+
+else:
+
+    class _Selector(feature_selection.SelectorMixin, base.BaseEstimator): ...
+
+    class _Classifier(base.ClassifierMixin, base.BaseEstimator): ...
+
+
+class _OnTables:
+    discretize: Any
+    categorical: Any
+    random_state: Any
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.required = True
+        return tags
+
+    def _table(self, x: Any, *, reset: bool) -> pa.Table:
+        if hasattr(x, "columns"):  # a frame keeps each column's own type
+            table = frames.to_arrow(validation.validate_data(self, x, reset=reset, skip_check_array=True))
+        else:
+            array = validation.validate_data(self, x, reset=reset, dtype=None, ensure_all_finite=False)
+            table = pa.table({str(place): _column(column) for place, column in enumerate(array.T)})
+        names = getattr(self, "feature_names_in_", [f"x{place}" for place in range(table.num_columns)])
+        return table.rename_columns(list(names))
+
+    def _open(self, x: Any, y: Any) -> tuple["rsql.DecisionTable", NDArray[Any]]:
+        if y is None:
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        table, y = self._table(x, reset=True), validation.column_or_1d(y, warn=True)
+        validation.check_consistent_length(range(table.num_rows), y)
+        validation.assert_all_finite(y, input_name="y")
+        multiclass.check_classification_targets(y)
+        classes, codes = np.unique(y, return_inverse=True)
+        [decision] = free_names(["class"], table.column_names)
+        seed = int(validation.check_random_state(self.random_state).randint(2**31 - 1))
+        options = {"discretize": self.discretize, "categorical": self.categorical, "seed": seed}
+        with warnings.catch_warnings():
+            warnings.filterwarnings(
+                "ignore", "Nothing was binned"
+            )  # binning is our default here, not the user's wish
+            return rsql.open(table.append_column(decision, [codes]), decision=decision, **options), classes
+
+
+def _column(values: NDArray[Any]) -> pa.Array:
+    try:
+        return pa.array(values, from_pandas=True)
+    except pa.ArrowException:  # objects of several types are categories
+        return pa.array([None if value is None else str(value) for value in values])
+
+
+class ReductSelector(_OnTables, _Selector):
+    """Keeps the columns of one reduct. After `fit`, `reduct_` is that reduct."""
+
+    def __init__(
+        self,
+        method: str = "greedy",
+        *,
+        criterion: str | None = None,
+        measure: str = "gini",
+        margin: float = 0.0,
+        discretize: Any = "quantile:4",
+        categorical: Any = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.method, self.criterion, self.measure, self.margin = method, criterion, measure, margin
+        self.discretize, self.categorical, self.random_state = discretize, categorical, random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        with self._open(X, y)[0] as table:
+            self.reduct_ = table.reduct(
+                method=self.method, criterion=self.criterion, measure=self.measure, margin=self.margin
+            )
+            self.support_ = np.isin(table.attributes, self.reduct_.attributes)
+        return self
+
+    def _get_support_mask(self) -> NDArray[np.bool_]:
+        validation.check_is_fitted(self)
+        return self.support_
+
+
+class RuleClassifier(_OnTables, _Classifier):
+    """Predicts by rules, and by the majority where none matches.
+
+    After `fit`, `rules_` are the rules. Their decisions are places in `classes_`.
+    """
+
+    def __init__(
+        self,
+        learner: str = "cover",
+        *,
+        min_support: int | None = None,
+        min_confidence: float | None = None,
+        max_rules: int | None = None,
+        margin: float | None = None,
+        n: int | None = None,
+        discretize: Any = "mdl",
+        categorical: Any = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.learner, self.margin, self.n = learner, margin, n
+        self.min_support, self.min_confidence, self.max_rules = min_support, min_confidence, max_rules
+        self.discretize, self.categorical, self.random_state = discretize, categorical, random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        table, self.classes_ = self._open(X, y)
+        names = ("learner", "min_support", "min_confidence", "max_rules", "margin", "n")
+        with table:
+            self.rules_ = table.rules(**{name: getattr(self, name) for name in names})
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        validation.check_is_fitted(self)
+        predicted = self.rules_.predict(self._table(X, reset=False), default="majority").to_arrow()
+        return np.asarray(self.classes_[predicted.column(0).to_numpy()])
