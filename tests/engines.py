@@ -200,7 +200,11 @@ class Spark(DuckDB):
         rows = rows.cast(
             pa.schema((f.name, pa.string() if f.type == pa.null() else f.type) for f in rows.schema)
         )
-        frame = self.connection.createDataFrame(rows)
+        from pyspark.sql.pandas.types import from_arrow_schema
+
+        frame = self.connection.createDataFrame(
+            rows, from_arrow_schema(rows.schema, prefer_timestamp_ntz=True)
+        )
         for column in any_case:
             frame = frame.withColumn(column, frame[SPARK.ident(column)].cast("string collate UTF8_LCASE"))
         frame.createTempView(name)

@@ -15,7 +15,7 @@ from rsql.analysis.family import Family
 from rsql.analysis.learning import Learning
 from rsql.analysis.predictions import open_for
 from rsql.analysis.reduct import Reduct
-from rsql.analysis.terms import terms_of
+from rsql.analysis.terms import term
 from rsql.analysis.workspace import Workspace
 from rsql.counting.protocol import Array
 from rsql.display import Grid, Result, free_names, jsonable, percent, show
@@ -27,7 +27,7 @@ from rsql.prepare.run import prepare
 from rsql.rules.applying import Application, as_the_model_knows
 from rsql.rules.model import Model
 from rsql.search.goal import Progress, no_progress
-from rsql.sources.source import Source, from_arrow
+from rsql.sources.source import Source, bound, from_arrow
 
 _MOST_SHOWN_DECISIONS = 12
 
@@ -147,10 +147,9 @@ class Evaluator:
         space, prepared = self._space, self._space.prepared
         engine, source = local(space.engine, "Cross-validation"), prepared.source
         table = source.to_arrow([*prepared.names, *prepared.choices.decision])
-        terms = terms_of(prepared, ())
-        strata = (
-            engine.query("rules/strata", source=terms.source, decision=terms.decision).column(0).to_numpy()
-        )
+        decided = bound(engine, table.select(prepared.choices.decision), source.label).relation()
+        terms = [term(decided, column, engine.dialect) for column in prepared.decisions]
+        strata = engine.query("rules/strata", source=decided.sql, decision=terms).column(0).to_numpy()
         numbers = fold_numbers(strata, folds, self._seed)
         # Only the decision keeps its bins, so that every fold predicts the same thing.
         choices = replace(

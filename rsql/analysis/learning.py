@@ -181,7 +181,7 @@ def warn_of_weak_rules(learnt: model.Model, targeted: bool) -> None:
             "Most rules rest on a single row: they describe this table, and will match few new rows. "
             "--learner cover finds rules that generalise."
         )
-    elif not targeted and len(learnt.decisions) > 1 and all(rule.decision == 0 for rule in rules):
+    elif not targeted and 10 * sum(rule.correct for rule in rules if rule.decision) < sum(learnt.counts[1:]):
         warn(
-            "Every rule predicts the commonest decision. For a rare one, use --learner cover --target VALUE."
+            "These rules seldom find any decision but the commonest. For a rare one, use --learner cover --target VALUE."
         )

@@ -42,7 +42,7 @@ class Cover:
             places = order[np.searchsorted(self._decisions[order], codes).clip(max=len(order) - 1)]
             return np.where(self._decisions[places] == codes, places, len(order))
 
-        self._candidates = Candidates(counter.sizes, allowed, runs, column_of, len(order) + 1)
+        self._candidates = Candidates(counter.sizes, allowed, runs, column_of, len(order) + 1, counter.rows)
         self._known = self._count({}, [], counter.rows)
         self._priors = self._totals(self._known) / counter.rows
 
@@ -57,20 +57,26 @@ class Cover:
         left, bounds = self._known, self._bounds
         while len(rules) < bounds.rules and (rows := int(self._totals(left).sum())):
             progress("learning rules", self._counter.rows - rows, self._counter.rows)
-            conditions, counts = self._grow(left, [rule.conditions for rule in rules])
+            earlier = [rule.conditions for rule in rules]
+            conditions, counts = self._grow(left, earlier, self._score(self._totals(left)))
+            if conditions and not self._is_good(
+                self._totals(counts)
+            ):  # broad rules are used up: try a narrow one
+                conditions, counts = self._grow(left, earlier, self._narrow_score)
             if not conditions:  # nothing parts the rest better than chance, so one last rule takes it
                 if self._targeted:
                     break
                 conditions = self._candidates.describing(left, self._known)
             totals = self._totals(counts)
             column, matched = int(totals[:-1].argmax()), int(totals.sum())
-            if not self._is_good(totals, column) or (matched < bounds.support and rules):
+            if not self._is_good(totals) or (matched < bounds.support and rules):
                 break
             rules.append(CodedRule(conditions, int(self._decisions[column]), matched, int(totals[column])))
             left = left - counts
         return rules
 
-    def _is_good(self, totals: Array, column: int) -> bool:
+    def _is_good(self, totals: Array) -> bool:
+        column = totals[:-1].argmax()
         share = totals[column] / totals.sum()
         return bool(
             share > 0
@@ -78,19 +84,26 @@ class Cover:
             and share >= self._bounds.lift * self._priors[column]
         )
 
-    def _score(self, rows_left: int) -> Score:
-        priors, m = self._priors, max(2.0, _PRIOR_WEIGHT * rows_left)
+    def _score(self, left: Array) -> Score:
+        priors, m = (
+            self._priors if self._targeted else left / left.sum(),
+            max(2.0, _PRIOR_WEIGHT * left.sum()),
+        )
         if self._targeted:  # weighted relative accuracy, times the rows
             return lambda hits, n, column: hits - n * priors[column]
         return lambda hits, n, column: (hits + m * priors[column]) / (n + m)
 
-    def _grow(self, counts: Array, earlier: list[Conditions]) -> tuple[Conditions, Array]:
+    @staticmethod
+    def _narrow_score(hits: Array, n: Array, column: int) -> Array:
+        return (hits + 1) / (n + 2)
+
+    def _grow(self, counts: Array, earlier: list[Conditions], score: Score) -> tuple[Conditions, Array]:
         conditions: Conditions = {}
         totals = self._totals(counts)
-        score, reached = self._score(int(totals.sum())), -np.inf
+        reached = -np.inf
         while step := self._candidates.best(counts, range(len(self._decisions)), score, self._bounds.support):
             # A rule that is not yet good enough goes on, though its score falls.
-            if step.score <= reached and self._is_good(totals, int(totals[:-1].argmax())):
+            if step.score <= reached and self._is_good(totals):
                 break
             conditions = self._candidates.narrowed(conditions, step, counts, self._known)
             counts, reached = self._count(conditions, earlier, step.rows), step.score

@@ -9,7 +9,7 @@ from rsql.counting.protocol import Array, Conditions, ValueCounts
 from rsql.rules.coded import Runs
 
 _LEVEL = 0.05
-_ROWS_A_NAT = 10  # a few rows cannot show more evidence than this, so no more is asked of them
+_ROWS_A_NAT = 20  # a small table cannot show more evidence than this, so no more is asked of them
 
 # From the rows with a decision, all rows, and the decision's place, to a score; -inf rules a condition out.
 Score = Callable[[Array, Array, int], Array]
@@ -32,6 +32,7 @@ class Candidates:
         runs: Runs,
         column_of: Callable[[Array], Array],
         columns: int,
+        rows: int,
     ) -> None:
         self._sizes = np.array(sizes)
         self._starts = np.cumsum(self._sizes) - self._sizes
@@ -44,6 +45,7 @@ class Candidates:
                 shapes.setdefault((sizes[attribute], runs.get(attribute, 0)), []).append(attribute)
         self._shapes = {shape: np.array(members) for shape, members in shapes.items()}
         self._runs = runs
+        self._significant = min(np.log(len(sizes) / _LEVEL), rows / _ROWS_A_NAT)
         self._log_factorials = np.concatenate([[0], np.cumsum(np.log(np.arange(1, self._sizes.max() + 1)))])
 
     def matrix(self, found: ValueCounts) -> Array:
@@ -69,7 +71,7 @@ class Candidates:
                         np.take_along_axis(part, order, 1).cumsum(axis=1)
                         for part in (each, own[:, :, column])
                     )
-                    needed = np.minimum(ways + np.log(len(self._sizes) / _LEVEL), rows / _ROWS_A_NAT)
+                    needed = ways + self._significant
                     allowed = (n >= least_rows) & (hits * rows > n * totals[column])
                     allowed &= _evidence(hits, n, totals[column], rows) >= needed
                     scores = np.where(allowed, score(hits, n, column), -np.inf)

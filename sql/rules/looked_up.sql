@@ -1,34 +1,43 @@
 {# As first_match.sql or vote.sql, for more rules than an expression can hold. DuckDB only.
-   In:  source, carried; columns (field, attribute, and the table of its values if it is not binned);
-        members (for each, a table of its rules, the columns that it is joined on, and those that it lists).
-   A rule has a row for each combination of codes of the joined columns, and a list of codes, or NULL for
-   any, for the others. A value unseen in training has the code -1. #}
+   In:  source, carried; columns (field, attribute, its few values, or the table of its many);
+        members (for each, the columns of its key with their place values, and its other columns); rules.
+   A rule has a row for each key that it matches, and for each other column a list of codes, or NULL for any.
+   A value unseen in training has the code -1. #}
 {% from "macros/values.sql" import bin, value %}
 WITH raw AS MATERIALIZED (
     SELECT row_number() OVER () AS position
         {%- for sql in carried %}, {{ sql }} AS c{{ loop.index0 }}{% endfor %}
-        {%- for field, _, _ in columns %}, {{ value(field) }} AS v{{ loop.index0 }}{% endfor %}
+        {%- for field, _, _, _ in columns %}, {{ value(field) }} AS v{{ loop.index0 }}{% endfor %}
 
     FROM {{ source }}
 ), coded AS MATERIALIZED (
     SELECT position
-    {% for field, attribute, values in columns %}
+    {% for field, attribute, few, values in columns %}
         {% set x = "v%d" % loop.index0 %}
         , CASE WHEN {{ x }} IS NULL THEN {{ attribute.levels if attribute.nulls else -1 }}
-            ELSE COALESCE({{ values ~ ".code" if values else bin(x, attribute) | trim }}, -1) END AS k{{ loop.index0 }}
+        {% for listed in few %}
+            WHEN {{ x }} = {{ listed | literal }} THEN {{ loop.index0 }}
+        {% endfor %}
+            ELSE {{ "COALESCE(%s.code, -1)" % values if values else bin(x, attribute) | trim if attribute.binning else -1 }} END AS k{{ loop.index0 }}
     {% endfor %}
     FROM raw
-    {% for _, _, values in columns %}
+    {% for _, _, _, values in columns %}
     {{ "LEFT JOIN %s ON %s.value = v%d" % (values, values, loop.index0) if values }}
     {% endfor %}
+), keyed AS (
+    SELECT
+        position,
+        unnest(range({{ members | length }})) AS member,
+        unnest([{% for key, _ in members %}0{% for k, worth in key.items() %} + (k{{ k }} + 1) * {{ worth }}::BIGINT{% endfor %}{{ ", " if not loop.last }}{% endfor %}]) AS key
+    {% for slot in range(slots) %}
+        , unnest([{% for _, others in members %}{{ "k%d" % others[slot] if others[slot:] else 0 }}{{ ", " if not loop.last }}{% endfor %}]) AS code{{ slot }}
+    {% endfor %}
+    FROM coded
 ), matches AS (
-{% for rules, joined, listed in members %}
-    SELECT position, rule, decision, weight FROM coded JOIN {{ rules }} AS rules ON TRUE
-        {%- for k in joined %} AND rules.k{{ k }} = coded.k{{ k }}{% endfor %}
-        {%- for k in listed %} AND (rules.k{{ k }} IS NULL OR list_contains(rules.k{{ k }}, coded.k{{ k }})){% endfor %}
+    SELECT position, rule, decision, weight
+    FROM keyed JOIN {{ rules }} USING (member, key)
+    WHERE TRUE{% for slot in range(slots) %} AND (codes{{ slot }} IS NULL OR list_contains(codes{{ slot }}, code{{ slot }})){% endfor %}
 
-    {{ "UNION ALL" if not loop.last }}
-{% endfor %}
 ), answers AS (
 {% if voting %}
     SELECT position, first(decision ORDER BY score DESC, decision) AS answer, max(score) / sum(score) AS share
