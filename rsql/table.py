@@ -1,5 +1,6 @@
 """`open` and `DecisionTable`: the face of the library."""
 
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from typing import Any, Self
 
@@ -9,7 +10,9 @@ from rsql.analysis import regions as sets
 from rsql.analysis.clusterer import Clusterer
 from rsql.analysis.clusters import Clustering, read_clustering
 from rsql.analysis.comparison import Comparison, Several, Study
+from rsql.analysis.enumeration import Enumeration, Keys
 from rsql.analysis.evaluation import Evaluation, Evaluator
+from rsql.analysis.importance import Importance, importance
 from rsql.analysis.learning import Learning, warn_of_weak_rules
 from rsql.analysis.pools import Labels, Narrowing, resolve
 from rsql.analysis.predictions import is_majority
@@ -20,7 +23,7 @@ from rsql.analysis.substitutes import Substitutes, substitutes
 from rsql.analysis.workspace import Workspace, check_seed
 from rsql.engines.base import Trace
 from rsql.engines.duckdb import DuckDBEngine
-from rsql.errors import check_at_least, check_choice, collecting
+from rsql.errors import InputError, check_at_least, check_choice, collecting
 from rsql.output import StrPath
 from rsql.prepare.choices import Discretize, choose
 from rsql.prepare.run import prepare
@@ -197,6 +200,7 @@ class DecisionTable:
         explain: int | None = None,
         require: Columns = None,
         order: Columns = None,
+        time_limit: float | None = None,
         clusters: int | None = None,
         groups: Any = None,
         drop: Labels = None,
@@ -218,6 +222,7 @@ class DecisionTable:
             explain=explain,
             require=require,
             order=order,
+            time_limit=time_limit,
             narrowing=Narrowing(clusters, groups, drop, within, screen),
             seed=space.seed(seed),
             progress=space.progress(progress),
@@ -229,6 +234,10 @@ class DecisionTable:
         *,
         method: str = "random",
         candidates: int | None = None,
+        limit: int | None = None,
+        max_size: int | None = None,
+        time_limit: float | None = None,
+        found: Callable[[tuple[str, ...]], object] | None = None,
         criterion: str | None = None,
         measure: str = "gini",
         margin: Margin = 0,
@@ -240,9 +249,12 @@ class DecisionTable:
         seed: int | None = None,
         progress: Progress | None = None,
     ) -> family.Family:
-        """A family of `n` reducts. Run i depends on the seed and i alone."""
+        """A family of `n` reducts. Run i depends on the seed and i alone.
+
+        The method "all" finds every reduct instead, within the limits, and hands each to `found` at once.
+        """
         space = self._space
-        check_choice("method", method, family.METHODS)
+        check_choice("method", method, (*family.METHODS, "all"))
         check_at_least("the number of reducts", n, 1)
         check_at_least("candidates", candidates, 1)
         goal, seed, progress = (
@@ -250,9 +262,39 @@ class DecisionTable:
             space.seed(seed),
             space.progress(progress),
         )
-        pool = Narrowing(clusters, groups, drop, within, screen).pool(space, method, seed, progress)
-        runs = [family.run(method, pool, candidates, seed, run) for run in range(n)]
-        return family.family(space, goal, method, runs, progress)
+        narrowing, enumeration = (
+            Narrowing(clusters, groups, drop, within, screen),
+            Enumeration(limit, max_size, time_limit, found),
+        )
+        if method == "all":
+            narrowing.refuse("all")
+            return enumeration.reducts(space, goal, progress)
+        if any(option is not None for option in vars(enumeration).values()):
+            raise InputError(
+                "limit, max-size and time-limit are for --method all. For more or fewer runs, use -n."
+            )
+        pool = narrowing.pool(space, method, seed, progress)
+        return family.family(space, goal, method, pool, n, candidates, seed, progress)
+
+    def keys(
+        self,
+        *,
+        limit: int | None = None,
+        max_size: int | None = None,
+        time_limit: float | None = None,
+        found: Callable[[tuple[str, ...]], object] | None = None,
+        progress: Progress | None = None,
+    ) -> Keys:
+        """The minimal sets of attributes that tell rows apart as all attributes do. `found` gets each at once."""
+        return Enumeration(limit, max_size, time_limit, found).keys(
+            self._space, self._space.progress(progress)
+        )
+
+    def importance(
+        self, reducts: Iterable[Columns], *, seed: int | None = None, progress: Progress | None = None
+    ) -> Importance:
+        """Each attribute's frequency and mean significance in a family, beside those of shuffled columns."""
+        return importance(self._space, reducts, self._space.seed(seed), self._space.progress(progress))
 
     def cluster(
         self,

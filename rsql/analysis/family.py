@@ -1,7 +1,7 @@
 """A family of reducts."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -22,6 +22,12 @@ from rsql.search.proposers import Pool
 from rsql.search.runs import Run, search
 
 METHODS = ("random", "ordered", "or-dad", "rr-das", "or-das")
+STOPS = {
+    "complete": "That is all of them.",
+    "limit": "Not complete: it stopped at --limit.",
+    "max-size": "Not complete: there may be larger ones than --max-size.",
+    "time-limit": "Not complete: it stopped at --time-limit.",
+}
 
 
 class Member(tuple[str, ...]):
@@ -39,6 +45,14 @@ class Family(Result):
     criterion: str
     margin: float
     k: tuple[float, ...]  # of each reduct
+    measure: str = "gini"
+    candidates: int | None = None
+    stopped: str | None = None  # for the method `all`
+
+    @property
+    def complete(self) -> bool:
+        """Whether these are known to be all the reducts."""
+        return self.stopped == "complete"
 
     def __iter__(self) -> Iterator[Member]:
         return iter(self.reducts)
@@ -81,6 +95,8 @@ class Family(Result):
             "least_size",
             "overlap",
             "frequencies",
+            "complete",
+            "stopped",
         )
         return {"reducts": list(map(list, self.reducts)), "k": list(self.k)} | {
             n: getattr(self, n) for n in figures
@@ -96,16 +112,18 @@ class Family(Result):
             }
         )
 
-    def _parts(self) -> list[str | Grid]:
+    def _heading(self) -> list[str]:
         common = [f"{name} ({count:,})" for name, count in self.frequencies.items()]
         overlap = "" if self.overlap is None else f"; overlap {self.overlap:.3f}"
         return [
             f"{counted(len(self), 'reduct')}, {self.distinct:,} distinct "
-            f"({self.method}, {describe(self.criterion, self.margin)}).",
+            f"({self.method}, {describe(self.criterion, self.margin)}). {STOPS.get(self.stopped or '', '')}".strip(),
             f"Mean size {figure(self.mean_size)}, least {self.least_size}{overlap}.",
             f"Commonest: {listed(common, 10)}",
-            Grid.head(self.to_arrow(), rows=20),
-        ]
+        ][: 3 if self.reducts else 1]
+
+    def _parts(self) -> list[str | Grid]:
+        return [*self._heading(), Grid.head(self.to_arrow(), rows=20)]
 
 
 def run(method: str, pool: Pool, candidates: int | None, *seed: int) -> Run:
@@ -113,11 +131,27 @@ def run(method: str, pool: Pool, candidates: int | None, *seed: int) -> Run:
     return pool, lambda own: proposers.METHODS[method](own, random, candidates)
 
 
-def family(space: Workspace, goal: Goal, method: str, runs: Sequence[Run], progress: Progress) -> Family:
+def family(
+    space: Workspace,
+    goal: Goal,
+    method: str,
+    pool: Pool,
+    n: int,
+    candidates: int | None,
+    seed: int,
+    progress: Progress,
+) -> Family:
+    runs = [run(method, pool, candidates, seed, number) for number in range(n)]
     growths, widened = search(goal, runs, progress=progress)
     if widened:
         warn(WIDENED)
     reducts = tuple(Member(space.prepared.named(growth.chosen)) for growth in growths)
     return Family(
-        reducts, method, goal.criterion, float(goal.margin), tuple(space.k(g.tally) for g in growths)
+        reducts,
+        method,
+        goal.criterion,
+        float(goal.margin),
+        tuple(space.k(g.tally) for g in growths),
+        goal.measure,
+        candidates,
     )

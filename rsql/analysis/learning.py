@@ -69,10 +69,8 @@ class Learning:
                 raise InputError(
                     f"{option.replace('_', '-')} is an option of --learner {learner}, not of {self.learner}."
                 )
-        if self.learner == "cover" and self.narrowing != Narrowing():
-            raise InputError(
-                "cover searches no reduct, so it takes no clusters or screen. Name attributes with --using."
-            )
+        if self.learner == "cover":
+            self.narrowing.refuse("cover")
         for option in ("min_support", "max_rules", "n", "candidates"):
             check_at_least(option, getattr(self, option), 1)
         check_at_least("min_lift", self.min_lift, 0)

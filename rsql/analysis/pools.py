@@ -36,6 +36,10 @@ class Narrowing:
     within: Labels = None
     screen: float | None = None
 
+    def refuse(self, work: str) -> None:
+        if any(option is not None for option in vars(self).values()):
+            raise InputError(f"{work} takes no clusters and no screen. Choose its attributes with -a or -x.")
+
     def pool(self, space: Workspace, method: str, seed: int, progress: Progress) -> Pool:
         drops, within = _words(self.drop), _words(self.within)
         for name in drops:

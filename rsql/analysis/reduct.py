@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _STOPS = {
     "holds": "",
+    "time-limit": "",
     "decided": "Every row is decided.",
     "chance": "No other attribute beats chance.",
     "exhausted": "No attribute is left.",
@@ -68,6 +69,8 @@ class Reduct(Result):
     pruned: bool
     all_rows: int | None = None  # after a search on a sample: the whole table's rows, and the k there
     k_all_rows: float | None = None
+    proven: bool | None = None  # for `shortest`: none is smaller
+    lower_bound: int | None = None
     _explain: bool = False
 
     def __iter__(self) -> Iterator[str]:
@@ -115,6 +118,9 @@ class Reduct(Result):
             f"{title}: {listed(self.attributes)}",
             f"{facts} {_STOPS[self.stopped]}".strip(),
         ]
+        if self.proven is not None:
+            unproven = f"Not proven shortest within the time limit. None has fewer than {self.lower_bound}."
+            parts.append("Proven: none is shorter." if self.proven else unproven)
         if self.k_all_rows is not None:
             parts.append(f"That was a sample. On all {self.all_rows:,} rows, k = {self.k_all_rows:.3f}.")
         if self.start:

@@ -1,10 +1,12 @@
 """Run the search for one reduct."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rsql.analysis import family
+from rsql.analysis.enumeration import seconds
 from rsql.analysis.pools import WIDENED, Narrowing
 from rsql.analysis.reduct import Reduct, steps_of
 from rsql.analysis.workspace import Workspace
@@ -14,6 +16,7 @@ from rsql.errors import InputError, check_at_least, check_choice, some, warn
 from rsql.search import chance
 from rsql.search.chance import Verdict
 from rsql.search.core import core
+from rsql.search.exhaustive import Shortest
 from rsql.search.goal import Goal, Margin, Progress
 from rsql.search.growth import Growth
 from rsql.search.probe import Probe
@@ -21,7 +24,7 @@ from rsql.search.proposers import Following, Pool
 from rsql.search.runs import Run, search
 from rsql.sources.source import Columns
 
-METHODS = ("greedy", "ordered", "probe")
+METHODS = ("greedy", "ordered", "probe", "shortest")
 _RECORDED_RUNNERS_UP = 3
 
 
@@ -37,6 +40,7 @@ class Search:
     explain: int | None
     require: Columns
     order: Columns
+    time_limit: float | None
     narrowing: Narrowing
     seed: int
     progress: Progress
@@ -51,6 +55,10 @@ class Search:
             self._check_probe(goal)
         if self.order is not None and self.method != "ordered":
             raise InputError("An order is only for --method ordered.")
+        if self.method == "shortest":
+            return self._shortest(goal, required)
+        if self.time_limit is not None:
+            raise InputError("A time limit is only for --method shortest.")
         order = space.prepared.positions(self.order or ())
         pool = self.narrowing.pool(space, self.method, self.seed, self.progress)
         start = tuple(dict.fromkeys((*required, *(core(goal, self.progress) if self.core_first else ()))))
@@ -60,6 +68,28 @@ class Search:
         else:
             run = _in_order(pool, order) if order else family.run(self.method, pool, None, self.seed, 0)
             found, verdicts, stopped = self._exact(goal, run, start, explain)
+        return self._result(goal, start, found, verdicts, stopped)
+
+    def _shortest(self, goal: Goal, required: Attributes) -> Reduct:
+        self.narrowing.refuse("shortest")
+        started, limit = time.monotonic(), seconds(self.time_limit)
+        greedy = family.run("greedy", Pool([np.array(goal.limits.everything)]), None, self.seed)
+        [first], _ = search(goal, [greedy], start=required, progress=self.progress)
+        shortest = Shortest(
+            goal, first.chosen, required, limit, np.random.default_rng(self.seed), self.progress
+        )
+        shortest.run(started)
+        # Its steps are those of a greedy search among its own attributes.
+        own = family.run("greedy", Pool([np.array(sorted(shortest.best), np.intp)]), None, self.seed)
+        found, verdicts, _ = self._exact(goal, own, required, self.explain or 0)
+        proven = len(found.chosen) <= shortest.bound
+        result = self._result(goal, required, found, verdicts, "holds" if proven else "time-limit")
+        return replace(result, proven=proven, lower_bound=shortest.bound)
+
+    def _result(
+        self, goal: Goal, start: Attributes, found: Growth, verdicts: list[Verdict], stopped: str
+    ) -> Reduct:
+        space, probing = self.space, self.method == "probe"
         k = space.k(found.tally)
         whole = space.whole
         return Reduct(
@@ -91,7 +121,11 @@ class Search:
         grown = (*start, *(pick.attribute for pick in found.picks))
         if not self.space.prepared.decisions:
             return found, [], "holds"
-        verdicts = chance.judge(goal.counter, grown, [pick.candidates for pick in found.picks])
+        # The shortest reduct was chosen among all attributes, though its steps are replayed among its own.
+        tried = [
+            len(goal.counter.sizes) if self.method == "shortest" else pick.candidates for pick in found.picks
+        ]
+        verdicts = chance.judge(goal.counter, grown, tried)
         weak = [
             pick.attribute
             for pick, verdict in zip(found.picks, verdicts, strict=True)

@@ -1,5 +1,7 @@
 """The commands that find and check reducts."""
 
+import warnings
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from typer import Option
@@ -7,6 +9,18 @@ from typer import Option
 from rsql.cli.app import table_command
 from rsql.cli.options import Candidates, Holding, Names, Narrowing, Plot, Searching, Using
 from rsql.cli.session import Session
+from rsql.errors import printable
+
+TimeLimit = Annotated[float | None, Option(metavar="SECONDS", help="Stop after this long (default: 60).")]
+
+
+@dataclass
+class Limits:
+    limit: Annotated[int | None, Option(metavar="N", help="Of all: stop after this many.")] = None
+    max_size: Annotated[
+        int | None, Option(metavar="N", help="Of all: only those with at most this many attributes.")
+    ] = None
+    time_limit: TimeLimit = None
 
 
 @table_command
@@ -15,7 +29,7 @@ def reduct(
     searching: Searching,
     narrowing: Narrowing,
     method: Annotated[
-        str, Option(metavar="NAME", help="greedy, ordered, or probe (only what beats chance).")
+        str, Option(metavar="NAME", help="greedy, ordered, probe (only what beats chance) or shortest.")
     ] = "greedy",
     core_first: Annotated[bool, Option("--core-first", help="Start from the core.")] = False,
     prune: Annotated[bool, Option(" /--no-prune", show_default=False, help="Keep every pick.")] = True,
@@ -24,6 +38,7 @@ def reduct(
     order: Annotated[
         Names, Option(metavar="COLUMNS", help="For ordered: the order (default: random).")
     ] = None,
+    time_limit: TimeLimit = None,
     plot: Plot = None,
 ) -> Any:
     """Find a few columns that decide the outcome as well as all of them do."""
@@ -35,6 +50,7 @@ def reduct(
         explain=explain,
         require=require,
         order=order,
+        time_limit=time_limit,
         **vars(searching),
         **vars(narrowing),
     )
@@ -48,16 +64,42 @@ def reducts(
     session: Session,
     searching: Searching,
     narrowing: Narrowing,
+    limits: Limits,
     method: Annotated[
-        str, Option(metavar="NAME", help="random, ordered, or-dad, rr-das or or-das.")
+        str, Option(metavar="NAME", help="random, ordered, or-dad, rr-das, or-das, or all.")
     ] = "random",
     n: Annotated[int, Option("-n", metavar="N", help="How many runs.")] = 10,
     candidates: Candidates = None,
+    importance: Annotated[
+        bool, Option("--importance", help="Weigh each attribute, beside shuffled columns.")
+    ] = False,
 ) -> Any:
     """Find many different reducts, and the attributes that keep coming back."""
-    return session.open().reducts(
-        n, method=method, candidates=candidates, **vars(searching), **vars(narrowing)
+    table, printer = session.open(), session.printer() if method == "all" and not importance else None
+    found = table.reducts(
+        n,
+        method=method,
+        candidates=candidates,
+        found=printer,
+        **vars(searching),
+        **vars(narrowing),
+        **vars(limits),
     )
+    return table.importance(found) if importance else _closing(found, printer)
+
+
+@table_command
+def keys(session: Session, limits: Limits) -> Any:
+    """Find the minimal sets of columns that identify a row."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Nearly every row")  # such a column is just what is sought
+        table, printer = session.open(), session.printer()
+    return _closing(table.keys(found=printer, **vars(limits)), printer)
+
+
+def _closing(found: Any, printer: object) -> Any:
+    """After sets that were printed as they came, only the summary is left to say."""
+    return "\n".join(["", *map(printable, found._heading())]) if printer else found
 
 
 @table_command

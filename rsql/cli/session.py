@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -93,6 +94,16 @@ class Session:
                 self._bar.remove_task(task)
             self._bar.add_task(stage, total=total)
         self._bar.update(self._bar.task_ids[0], completed=done, total=total)
+
+    def printer(self) -> Callable[[tuple[str, ...]], None] | None:
+        """Prints sets of names as they are found, unless the result goes out as JSON or to a file."""
+
+        def print_names(names: tuple[str, ...]) -> None:
+            self._hide_bar()
+            self._started = time.monotonic()
+            print(printable(", ".join(names)) or "(none)", flush=True)
+
+        return None if self._output.json or self._output.output else print_names
 
     def _hide_bar(self) -> None:
         if self._bar:

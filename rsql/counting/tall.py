@@ -36,6 +36,7 @@ _LEAST_ROWS_TO_NARROW = 3_000
 _WORTH_NARROWING = 0.65  # at most this share of the rows is still undecided
 _MOST_CELLS_A_STATEMENT = 4_000_000
 _MOST_REMEMBERED = 20_000
+_ROWS_FOR_PAIRS = 1_000
 _SLOW_ROUND_SECONDS = 3.0
 
 Ask = tuple[int, int]  # a set of attributes, as the part that it shares with others and the rest
@@ -108,6 +109,20 @@ class TallCounter:
         return ValueCounts(
             np.repeat(np.arange(len(found)), [len(own.n) for own in found]), codes[:, 0], decision, n
         )
+
+    def undiscerned(self, sets: Sequence[Attributes], criterion: str | None) -> Array:
+        everything = range(len(self.sizes))
+        whole = self._whole([(0, bits_of(everything))])
+        words = range(whole.packing.words)
+        masks = [
+            (i, *plan.in_order(whole.packing.masks(bits_of(own)), words, len(words)))
+            for i, own in enumerate(sets)
+        ]
+        found = self._engine.query(
+            "tall/undiscerned", whole=whole, masks=masks, criterion=criterion, rows=_ROWS_FOR_PAIRS
+        )
+        differences = dict(enumerate(column.to_numpy() for column in found.columns))
+        return np.asarray(whole.packing.unpack(differences, everything)[0] != 0)
 
     def _cells_of(self, sets: Sequence[Attributes], asks: Sequence[Ask], rows: Packed) -> list[Cells]:
         found = {}

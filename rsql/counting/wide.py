@@ -26,6 +26,7 @@ from rsql.prepare.prepared import Matrix
 
 _CELLS_A_STATEMENT = 3_000_000
 _FEW_CANDIDATES = 3  # so few that each is best counted as a set of its own
+_MOST_PAIRS = 6_000
 _MOST_WORDS = 160
 _MOST_MASK_WORDS = 50_000_000
 _WORDS_FOR_THE_PRICE_OF_A_CELL = 40  # a bit_count beside a row that goes through a hash table
@@ -60,13 +61,14 @@ class WideCounter:
         self.sizes = sizes
         self._size_array = np.array(sizes)
         self._bits = max(1, int(self._size_array.max() - 1).bit_length())
-        self._decision = self._class_numbers() if matrix.decision is None else matrix.decision
+        self._decision = self._class_numbers if matrix.decision is None else matrix.decision
 
     def close(self) -> None:
         """It keeps nothing in the engine."""
 
+    @cached_property
     def _class_numbers(self) -> Array:
-        """Without a decision, each distinct row is its own."""
+        """Each row's class on all attributes. Without a decision, that is its decision."""
         keys = keys_of(self._codes, [tuple(range(len(self.sizes)))])
         with self._engine.lend(pa.table({"row": np.arange(self.rows), "key": keys})) as rows:
             return np.asarray(self._engine.counts("wide/class_numbers", rows=rows).column(0).to_numpy())
@@ -140,6 +142,14 @@ class WideCounter:
         ) as source:
             found = self._engine.counts("wide/value_counts", rows=source)
         return ValueCounts(*(column.to_numpy() for column in found.columns))
+
+    def undiscerned(self, sets: Sequence[Attributes], criterion: str | None) -> Array:
+        with self._engine.lend(
+            self._keyed(sets, row=np.arange(self.rows), whole=self._class_numbers)
+        ) as rows:
+            found = self._engine.counts("wide/undiscerned", rows=rows, criterion=criterion, most=_MOST_PAIRS)
+        by_row = np.ascontiguousarray(self._codes.T)
+        return np.asarray(by_row[found["one"].to_numpy()] != by_row[found["other"].to_numpy()])
 
     def _masks_pay(self, questions: Sequence[Question]) -> bool:
         """Masks cost a word for each value and class; cells cost much more, but only one for each row."""

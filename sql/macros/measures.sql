@@ -82,3 +82,10 @@ SELECT
 FROM traces
 GROUP BY question
 {% endmacro %}
+
+{# A label for a class of all attributes, such that a reduct must part exactly the classes whose labels differ.
+   A class with one decision takes it. Under dependency the conflicts share a label; under discernibility each
+   has its own, by `order`. #}
+{% macro label(d, criterion, order) -%}
+    CASE WHEN min({{ d }}) = max({{ d }}) THEN min({{ d }}) ELSE {{ "-1" if criterion == "dependency" else "-row_number() OVER (ORDER BY %s)" % order }} END
+{%- endmacro %}

@@ -1,0 +1,166 @@
+"""All reducts, and the shortest, without the discernibility matrix.
+
+Both keep a few edges, solve for those, check the answers in SQL, and learn new edges from the failures.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from rsql.counting.protocol import Array, Attributes, Question, Tally
+from rsql.search import hitting
+from rsql.search.goal import Goal, Progress
+from rsql.search.growth import Growth, prune, without
+
+_CELLS_A_BATCH = 3_000_000  # rows times sets: what one round of checks may cost
+_LEAST_BATCH, _MOST_BATCH = 8, 2_000
+_MOST_WIDENINGS = 100
+_MOST_FLAGS_TO_SOLVE = 2_000_000
+_SHARE_FOR_PROOF = 0.6
+
+
+class Learner:
+    """The edges known so far."""
+
+    def __init__(self, goal: Goal) -> None:
+        self.goal, self._count = goal, len(goal.limits.everything)
+        self.edges = hitting.Edges(self._count)
+        self.batch = min(_MOST_BATCH, max(_LEAST_BATCH, _CELLS_A_BATCH // goal.counter.rows))
+
+    def learn_from(self, failed: Sequence[Attributes]) -> None:
+        """Add edges that these sets, none of which holds, miss."""
+        goal, failed = self.goal, failed[: max(_LEAST_BATCH, self.batch // 16)]
+        has_conflicts = bool(goal.limits.full.discernibility)
+        if goal.margin or (has_conflicts and goal.kept == "gini"):
+            self.edges.add(self._beyond(failed))
+        else:  # each pair of rows that must be told apart is an edge
+            self.edges.add(goal.counter.undiscerned(failed, goal.kept if has_conflicts else None))
+
+    def _beyond(self, failed: Sequence[Attributes]) -> Array:
+        """Widen each set while it still fails. Whatever holds has some attribute from outside it."""
+        sets = list(failed)
+        for turn in range(min(self._count, _MOST_WIDENINGS)):
+            # Each starts elsewhere, so that they end in different places.
+            trials = {
+                i: (*own, a) for i, own in enumerate(sets) if (a := (turn + 7 * i) % self._count) not in own
+            }
+            for (i, trial), tally in zip(
+                trials.items(), self.goal.tallies(list(trials.values())), strict=True
+            ):
+                sets[i] = sets[i] if self.goal.holds(tally) else trial
+        flags = np.ones((len(sets), self._count), bool)
+        for row, own in enumerate(sets):
+            flags[row, list(own)] = False
+        return flags
+
+    def start_from(self, reduct: Attributes, keep: Attributes = ()) -> None:
+        """Sets that only just fail give the smallest edges."""
+        if lesser := [without(reduct, attribute) for attribute in reduct if attribute not in keep]:
+            for start in range(0, len(lesser), _LEAST_BATCH * 4):
+                self.learn_from(lesser[start : start + _LEAST_BATCH * 4])
+
+
+class AllReducts:
+    """Iterate for the reducts as they are found; `stopped` then says why it ended."""
+
+    def __init__(
+        self, goal: Goal, first: Growth, most_size: int | None, deadline: float, progress: Progress
+    ) -> None:
+        self._goal, self._first, self._most_size = goal, first, most_size
+        self._deadline, self._progress = deadline, progress
+        self.stopped = "limit"
+
+    def __iter__(self) -> Iterator[tuple[Attributes, Tally]]:
+        goal, learner = self._goal, Learner(self._goal)
+        found: set[Attributes] = set()
+        if self._most_size is None or len(self._first.chosen) <= self._most_size:
+            found.add(tuple(sorted(self._first.chosen)))
+            yield *found, self._first.tally
+        learner.start_from(self._first.chosen)
+        size = _LEAST_BATCH
+        while True:
+            search = hitting.MinimalHittingSets(learner.edges.flags, self._most_size, self._deadline)
+            fresh, failed = (own for own in search if own not in found), []
+            # A minimal hitting set of some edges that holds is a reduct, whatever the other edges are.
+            while not failed and (batch := list(islice(fresh, size))):
+                self._progress("finding reducts", len(found), None)
+                for own, tally in zip(batch, goal.tallies(batch), strict=True):
+                    if goal.holds(tally):
+                        found.add(own)
+                        yield own, tally
+                    else:
+                        failed.append(own)
+                size = min(learner.batch, 4 * size)
+            if time.monotonic() >= self._deadline or not failed:
+                late = time.monotonic() >= self._deadline
+                self.stopped = "time-limit" if late else "max-size" if search.cut_short else "complete"
+                return
+            learner.learn_from(failed[:: max(1, len(failed) // _LEAST_BATCH // 4)])
+
+
+@dataclass
+class Shortest:
+    goal: Goal
+    best: Attributes  # a reduct to improve on
+    required: Attributes
+    seconds: float
+    random: np.random.Generator
+    progress: Progress
+    bound: int = 0  # no set that holds, and has the required attributes, is smaller
+
+    def run(self, started: float) -> None:
+        self._learner = Learner(self.goal)
+        self.bound = len(self.required)
+        self._tick: Callable[[], object] = lambda: self.progress(
+            f"shortest so far: {len(self.best)}", int(time.monotonic() - started), int(self.seconds)
+        )
+        if len(self.best) > self.bound:
+            self._try_one_more()
+        if len(self.best) > self.bound:
+            self._learner.start_from(self.best, self.required)
+            self._learner.learn_from([self.required])
+            self._prove(started + _SHARE_FOR_PROOF * self.seconds)
+            self._swap(started + self.seconds)
+
+    def _try_one_more(self) -> None:
+        others = np.setdiff1d(self.goal.limits.everything, self.required)
+        [tallies] = self.goal.counter.extensions(
+            [Question(self.required, others)], entropy=self.goal.needs_entropy
+        )
+        enough = next(
+            (int(a) for a, tally in zip(others, tallies, strict=True) if self.goal.holds(tally)), None
+        )
+        self.best = self.best if enough is None else (*self.required, enough)
+        self.bound += 2 if enough is None else 1
+
+    def _offer(self, added: Attributes) -> None:
+        chosen = (*self.required, *added)
+        growth = Growth(chosen, self.goal.tallies([chosen])[0])
+        if self.goal.holds(growth.tally):
+            prune(self.goal, [growth], keep=self.required)
+            self.best = min(self.best, growth.chosen, key=len)
+        else:
+            self._learner.learn_from([chosen])
+
+    def _prove(self, deadline: float) -> None:
+        while len(self.best) > self.bound and time.monotonic() < deadline:
+            self._tick()
+            flags = self._learner.edges.missed_by(self.required)
+            if flags.size > _MOST_FLAGS_TO_SOLVE:
+                return
+            added, bound = hitting.smallest(flags, deadline - time.monotonic())
+            self.bound = max(self.bound, len(self.required) + bound)
+            if added is not None and len(self.best) > self.bound:
+                self._offer(added)
+
+    def _swap(self, deadline: float) -> None:
+        while len(self.best) > self.bound and time.monotonic() < deadline:
+            self._tick()
+            free = [attribute for attribute in self.best if attribute not in self.required]
+            start = without(tuple(free), free[self.random.integers(len(free))])
+            flags = self._learner.edges.missed_by(self.required)
+            if (added := hitting.by_swaps(flags, start, deadline, self.random, self._tick)) is not None:
+                self._offer(tuple(dict.fromkeys(added)))
