@@ -72,7 +72,8 @@ def dendrogram(
 ) -> "Figure":
     """`leaves` maps a node to its label and size. Each merge is a node, its two parts and its height."""
     parts = {node: pair for node, pair, _ in merges}
-    order, waiting = [], [merges[-1][0]] if merges else list(reversed(leaves))
+    order: list[int] = []
+    waiting = [merges[-1][0]] if merges else list(leaves)[::-1]
     while waiting:
         node = waiting.pop()
         waiting += reversed(parts.get(node, ()))

@@ -46,7 +46,8 @@ def test_on_each_engine(engine, name):
         engine.load(rows, any_case=['Group "by"', "code"]),
     )
     assert len(set(expected)) > 1
-    sql = f"SELECT {rules.to_sql(engine.dialect.name, default=default)} AS p FROM {engine.dialect.ident(table)} ORDER BY id"
+    case = rules.to_sql(engine.dialect.name, default=default)
+    sql = f"SELECT {case} AS p FROM {engine.dialect.ident(table)} ORDER BY id"
     assert [row["p"] for row in engine.run(sql)] == expected
     before = engine.relations()
     there = rules.predict(engine.connection, table=table, id="id", default=default)

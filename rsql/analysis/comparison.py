@@ -77,9 +77,9 @@ class Comparison(Result):
         shown = ["method", "candidates", "grouping", "clusters", "without_largest", "mean_size", "difference"]
         table = self.to_arrow().select([*shown, "p_value", "least_size", "overlap", "seconds"])
         table = table.select([name for name in table.column_names if table[name].null_count < len(table)])
-        heading = f"{self.repeats} families of {self.reducts} reducts for each line. -o and --json add stability and cluster sizes."
         return [
-            heading,
+            f"{self.repeats} families of {self.reducts} reducts for each line. "
+            "-o and --json add stability and cluster sizes.",
             Grid.head(table.rename_columns([n.replace("_", " ") for n in table.column_names]), rows=200),
         ]
 
@@ -147,7 +147,8 @@ class Study:
         )
 
         total = len(plain) + len(clustered) * len(named) * sum(1 + (count > 1) for count in counts)
-        trials, means = [], {}
+        trials: list[Trial] = []
+        means = {}
         for method, size in plain:
             self.progress("comparing methods", len(trials), total)
             trial, means[method, size] = self._trial(
@@ -231,19 +232,17 @@ class Study:
         ]
         means = [fmean(map(len, own)) for own in families]
         overlaps = [found for own in families if (found := overlap.average_maximal_overlap(own)) is not None]
-        figures = (
-            fmean(means),
-            stdev(means) if self.repeats > 1 else None,
-            min(len(g.chosen) for g in growths),
-        )
-        return Trial(
+        trial = Trial(
             method,
             size,
             seconds,
-            *figures,
-            fmean(overlaps) if overlaps else None,
-            *overlap.stability(families),
-        ), means
+            mean_size=fmean(means),
+            deviation=stdev(means) if self.repeats > 1 else None,
+            least_size=min(len(g.chosen) for g in growths),
+            overlap=fmean(overlaps) if overlaps else None,
+            **overlap.stability(families)._asdict(),
+        )
+        return trial, means
 
 
 def _welch(one: list[float], other: list[float]) -> float | None:

@@ -11,6 +11,7 @@ import pyarrow as pa
 from rsql.analysis import family
 from rsql.analysis.family import STOPS, Family, Member
 from rsql.analysis.workspace import Workspace
+from rsql.counting.protocol import Attributes
 from rsql.display import Grid, Result
 from rsql.errors import InputError, check_at_least, counted
 from rsql.prepare.run import prepare
@@ -42,7 +43,8 @@ class Enumeration:
         everything = Pool([np.array(goal.limits.everything)])
         # One greedy reduct is cheap, shows whether the table has conflicts, and leads to the first edges.
         [first], _ = search(goal, [family.run("greedy", everything, None, 0)], progress=progress)
-        reducts, members = AllReducts(goal, first, self.max_size, deadline, progress), []
+        reducts = AllReducts(goal, first, self.max_size, deadline, progress)
+        members: list[tuple[Attributes, float]] = []
         for attributes, tally in reducts:
             if len(members) == self.limit:  # only one past the limit shows that the list is not complete
                 break

@@ -181,5 +181,6 @@ def warn_of_weak_rules(learnt: model.Model, targeted: bool) -> None:
         )
     elif not targeted and 10 * sum(rule.correct for rule in rules if rule.decision) < sum(learnt.counts[1:]):
         warn(
-            "These rules seldom find any decision but the commonest. For a rare one, use --learner cover --target VALUE."
+            "These rules seldom find any decision but the commonest. "
+            "For a rare one, use --learner cover --target VALUE."
         )

@@ -160,10 +160,11 @@ class RuleSet(Result):
 
     def _parts(self) -> list[str | Grid]:
         learnt, shown = self._model, self.rules[:_SHOWN_RULES]
+        members = len({rule.member for rule in learnt.rules})
         how = {
             "reduct": f"on {listed(self.attributes, 12)}; a column that a rule does not name may have any value (?)",
             "cover": f"in order, the first match winning; they cover {percent(self.coverage)} of the rows",
-            "ensemble": f"from {counted(len({rule.member for rule in learnt.rules}), 'reduct')}, which add up their confidences",
+            "ensemble": f"from {counted(members, 'reduct')}, which add up their confidences",
         }
         table = self._table(shown)
         table = table.select([0, *range(2, table.num_columns), 1])  # the long column last

@@ -5,7 +5,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 
-from rsql.counting.packing import Packing, members
+from rsql.counting.packing import Packing
+from rsql.counting.protocol import members
 from rsql.engines.duckdb import DuckDBEngine, local
 from rsql.errors import QueryError
 from rsql.prepare.in_engine import InEngine

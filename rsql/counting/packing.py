@@ -1,6 +1,6 @@
 """Codes as bit fields of a few 63-bit words, so that any set of attributes is a mask."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,21 +10,6 @@ from rsql.counting.protocol import Array
 from rsql.prepare.prepared import Matrix
 
 _WORD_BITS = 63  # a signed word, since PostgreSQL and Spark have no other
-
-
-def bits_of(attributes: Iterable[int]) -> int:
-    """A set of attributes as one integer."""
-    bits = 0
-    for attribute in attributes:
-        bits |= 1 << attribute
-    return bits
-
-
-def members(bits: int) -> Iterator[int]:
-    while bits:
-        lowest = bits & -bits
-        yield lowest.bit_length() - 1
-        bits ^= lowest
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from math import prod
 
 from rsql.counting.packed import Packed
-from rsql.counting.packing import members
+from rsql.counting.protocol import members
 
 _ROWS_A_CUBE_CELL = 32
 _MOST_CUBE_CELLS = 2**17

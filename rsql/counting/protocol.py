@@ -1,6 +1,6 @@
 """The questions that a search may ask, and the shape of the answers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, Protocol, Self
@@ -12,6 +12,21 @@ from numpy.typing import NDArray
 Attributes = tuple[int, ...]
 Array = NDArray[Any]
 Conditions = Mapping[int, frozenset[int]]  # for some attributes, the codes that they may have
+
+
+def bits_of(attributes: Iterable[int]) -> int:
+    """A set of attributes as one integer."""
+    bits = 0
+    for attribute in attributes:
+        bits |= 1 << attribute
+    return bits
+
+
+def members(bits: int) -> Iterator[int]:
+    while bits:
+        lowest = bits & -bits
+        yield lowest.bit_length() - 1
+        bits ^= lowest
 
 
 class Question(NamedTuple):

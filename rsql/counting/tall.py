@@ -14,7 +14,6 @@ import pyarrow as pa
 from rsql.counting import packed as packs
 from rsql.counting import plan
 from rsql.counting.packed import Packed
-from rsql.counting.packing import bits_of, members
 from rsql.counting.protocol import (
     Array,
     Attributes,
@@ -24,7 +23,9 @@ from rsql.counting.protocol import (
     Question,
     Tallies,
     ValueCounts,
+    bits_of,
     exact_type,
+    members,
 )
 from rsql.counting.selection import Selector
 from rsql.engines.duckdb import DuckDBEngine

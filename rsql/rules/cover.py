@@ -95,7 +95,7 @@ class Cover:
 
     @staticmethod
     def _narrow_score(hits: Array, n: Array, column: int) -> Array:
-        return (hits + 1) / (n + 2)
+        return np.asarray((hits + 1) / (n + 2))
 
     def _grow(self, counts: Array, earlier: list[Conditions], score: Score) -> tuple[Conditions, Array]:
         conditions: Conditions = {}

@@ -79,7 +79,8 @@ def build(
     null: tuple[str, ...],
 ) -> Model:
     """`counts` are the rows of each decision, from the commonest down; `seen`, the codes of the attributes used."""
-    columns, places = [], {}
+    columns: list[Column] = []
+    places = {}
     for position, codes in sorted(seen.items()):
         attribute = prepared.attribute(position)
         values = prepared.values(attribute)

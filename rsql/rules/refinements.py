@@ -110,16 +110,16 @@ class Candidates:
 
     def describing(self, counts: Array, known: Array) -> Conditions:
         """The condition that all these rows meet and fewest others do; none, if every row meets them all."""
-        present, weights = counts.any(axis=1), known.sum(axis=1)
+        present, weights = np.asarray(counts.any(axis=1)), known.sum(axis=1)
         for attribute, bins in self._runs.items():  # a run has no gaps, and no NULL
             own = self.of(present, attribute)
             if len(codes := np.flatnonzero(own[:bins])):
                 own[slice(None) if own[bins:].any() else slice(codes[0], codes[-1])] = True
         meeting = np.add.reduceat(weights * present, self._starts)
-        attribute = min(self._allowed.tolist(), key=meeting.__getitem__, default=None)
-        if attribute is None or meeting[attribute] == self.of(weights, 0).sum():
+        best = min(self._allowed.tolist(), key=meeting.__getitem__, default=None)
+        if best is None or meeting[best] == self.of(weights, 0).sum():
             return {}
-        return {attribute: frozenset(np.flatnonzero(self.of(present, attribute)).tolist())}
+        return {best: frozenset(np.flatnonzero(self.of(present, best)).tolist())}
 
 
 def _evidence(hits: Array, n: Array, all_hits: int, rows: int) -> Array:

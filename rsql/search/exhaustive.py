@@ -77,13 +77,14 @@ class AllReducts:
         goal, learner = self._goal, Learner(self._goal)
         found: set[Attributes] = set()
         if self._most_size is None or len(self._first.chosen) <= self._most_size:
-            found.add(tuple(sorted(self._first.chosen)))
-            yield *found, self._first.tally
+            found.add(first := tuple(sorted(self._first.chosen)))
+            yield first, self._first.tally
         learner.start_from(self._first.chosen)
         size = _LEAST_BATCH
         while True:
             search = hitting.MinimalHittingSets(learner.edges.flags, self._most_size, self._deadline)
-            fresh, failed = (own for own in search if own not in found), []
+            fresh = (own for own in search if own not in found)
+            failed: list[Attributes] = []
             # A minimal hitting set of some edges that holds is a reduct, whatever the other edges are.
             while not failed and (batch := list(islice(fresh, size))):
                 self._progress("finding reducts", len(found), None)

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rsql.counting.packing import members
-from rsql.counting.protocol import Array, Attributes
+from rsql.counting.protocol import Array, Attributes, members
 
 _MOST_ATTRIBUTES_TO_MINIMISE = 512
 _EDGES_TO_CHOOSE_FROM = 48
