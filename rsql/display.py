@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from rsql.errors import printable
+from rsql.errors import counted, printable
 
 SHOWN_ROWS = 40
 _SHOWN_COLUMNS = 16
@@ -113,8 +113,9 @@ class Grid:
         self.rows = list(zip(*columns, strict=True))
         self.numeric = [pa.types.is_integer(t) or pa.types.is_floating(t) for t in table.schema.types]
         more = (total or 0) - len(self.rows)
-        parts = [f"{more:,} more rows"] * (more > 0) + [f"{hidden:,} more columns"] * (hidden > 0)
-        self.footer = f"... {' and '.join(parts)}: see -o, --json or to_arrow()" if parts else ""
+        parts = [counted(more, "more row")] * (more > 0) + [counted(hidden, "more column")] * (hidden > 0)
+        self.left_out = " and ".join(parts)
+        self.footer = f"... {self.left_out}: see -o, --json or to_arrow()" if parts else ""
 
     @classmethod
     def head(cls, table: pa.Table, verbatim: Iterable[str] = (), rows: int = SHOWN_ROWS) -> "Grid":

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -30,10 +30,8 @@ def require() -> Any:
 
 def render(figure: "Figure", image_format: str) -> bytes:
     image = io.BytesIO()
-    with (
-        require().rc_context(_STYLE),
-        warnings.catch_warnings(action="ignore"),
-    ):  # of glyphs that the font lacks
+    # The warnings are of glyphs that the font lacks.
+    with require().rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
         figure.savefig(
             image, format=image_format, dpi=130, metadata={"Date": None} if image_format == "svg" else None
         )
@@ -64,13 +62,16 @@ def _plain_numbers(axis: Any) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
-def dendrogram(
-    leaves: Mapping[int, tuple[str, int]],
-    merges: Sequence[tuple[int, tuple[int, int], float]],
-    title: str,
-    path: StrPath | None,
-) -> "Figure":
-    """`leaves` maps a node to its label and size. Each merge is a node, its two parts and its height."""
+Merge = tuple[int, tuple[int, int], float]  # a node, its two parts and its height
+
+
+class TreeLayout(NamedTuple):
+    order: list[int]  # the leaves, from the top
+    links: list[tuple[list[float], list[float]]]  # for each merge, the heights and rows of its four corners
+    height: float
+
+
+def lay_out(leaves: Iterable[int], merges: Sequence[Merge]) -> TreeLayout:
     parts = {node: pair for node, pair, _ in merges}
     order: list[int] = []
     waiting = [merges[-1][0]] if merges else list(leaves)[::-1]
@@ -78,26 +79,33 @@ def dendrogram(
         node = waiting.pop()
         waiting += reversed(parts.get(node, ()))
         order += [node] * (node not in parts)
+    places, links = {node: (0.0, float(row)) for row, node in enumerate(order)}, []
+    for node, pair, height in merges:
+        (x1, y1), (x2, y2) = (places[part] for part in pair)
+        links.append(([x1, height, height, x2], [y1, y1, y2, y2]))
+        places[node] = (height, (y1 + y2) / 2)
+    return TreeLayout(order, links, max((height for _, _, height in merges), default=0.0))
+
+
+def dendrogram(
+    leaves: Mapping[int, tuple[str, int]], merges: Sequence[Merge], title: str, path: StrPath | None
+) -> "Figure":
+    """`leaves` maps a node to its label and size."""
+    order, links, top = lay_out(leaves, merges)
     sizes, few = [leaves[node][1] for node in order], len(order) <= _MOST_LABELS
     with _drawing(8, 1.4 + 0.26 * min(len(order), _MOST_LABELS), path) as figure:
         figure.suptitle(title, x=0.01, ha="left")
         *trees, bars = figure.subplots(1, 1 + bool(merges), squeeze=False)[0]
-        places = {node: (0.0, float(row)) for row, node in enumerate(order)}
-        for node, pair, height in merges:
-            (x1, y1), (x2, y2) = (places[part] for part in pair)
-            trees[0].plot(
-                [x1, height, height, x2], [y1, y1, y2, y2], color=_BLUE, linewidth=1.2 if few else 0.5
-            )
-            places[node] = (height, (y1 + y2) / 2)
         for tree in trees:
-            tree.set(xlabel="height of the merge", yticks=[], xlim=(1.03 * max(m[2] for m in merges) or 1, 0))
+            for heights, rows in links:
+                tree.plot(heights, rows, color=_BLUE, linewidth=1.2 if few else 0.5)
+            tree.set(xlabel="height of the merge", yticks=[], xlim=(1.03 * top or 1, 0))
             tree.spines["left"].set_visible(False)
         steep = max(sizes) > 30 * min(sizes)
         drawn = bars.barh(range(len(order)), sizes, 0.75 if few else 1, color=_GREY, log=steep)
         named: list[int] = []
-        for row in sorted(
-            range(len(order)), key=lambda row: -sizes[row]
-        ):  # the largest, as far as there is room
+        # The largest, as far as there is room.
+        for row in sorted(range(len(order)), key=lambda row: -sizes[row]):
             if few or all(abs(row - other) > len(order) / _MOST_LABELS for other in named):
                 named.append(row)
         bars.set_yticks(named, [_short(leaves[order[row]][0]) for row in named])

@@ -25,12 +25,12 @@ from rsql.engines.base import Trace
 from rsql.engines.duckdb import DuckDBEngine
 from rsql.errors import InputError, check_at_least, check_choice, collecting
 from rsql.output import StrPath
-from rsql.prepare.choices import Discretize, choose
+from rsql.prepare.choices import Choices, Discretize, choose
 from rsql.prepare.run import prepare
 from rsql.search.goal import Goal, Margin, Progress
 from rsql.sources.opening import Access, Opener
 from rsql.sources.reading import Reading, texts
-from rsql.sources.source import Columns
+from rsql.sources.source import Columns, Source
 
 
 def open(
@@ -56,6 +56,9 @@ def open(
     decimal: str | None = None,
     date_format: str | None = None,
     encoding: str | None = None,
+    sheet: str | None = None,
+    transpose: bool = False,
+    labels: Any = None,
     seed: int = 0,
     memory_limit: str | None = None,
     threads: int | None = None,
@@ -70,36 +73,55 @@ def open(
     """
     access = Access(table, query, filter, long, pull, ignore_case, memory_limit, threads, trace)
     reading = Reading(
-        encoding, delimiter, decimal, date_format, header, skip, texts(null), texts(categorical)
+        encoding,
+        delimiter,
+        decimal,
+        date_format,
+        header,
+        skip,
+        texts(null),
+        texts(categorical),
+        sheet,
+        transpose,
+        labels,
     )
     with ExitStack() as resources:
         opener = Opener(access, reading, resources)
         with collecting() as notes:
-            whole = opener.open(source, (*texts(decision), *texts(id)))
-        choices = choose(
-            whole,
-            decision=decision,
-            attributes=attributes,
-            exclude=exclude,
-            ids=id,
-            discretize=discretize,
-            categorical=categorical,
-        )
-        rows = opener.pulled(whole, choices.columns) if pull else whole
-        sample = (
-            None
-            if sample_rows is None
-            else opener.sampled(rows, choices.columns, sample_rows, check_seed(seed))
-        )
-        prepared, more = prepare(sample or rows, choices)
-        space = Workspace(prepared, seed, progress)
-        space.origin, space.sampled_from, space.notes = whole.origin, sample and rows, notes
-        space.reading = reading
-        for note in more:
-            space.warn_once(note)
-        if isinstance(space.engine, DuckDBEngine) and space.engine.borrowed:
-            _ = space.counter  # now, while the table is as it was profiled: its owner may change it later
-        return DecisionTable(space, resources.pop_all())
+            whole = opener.open(source, texts(decision), texts(id))
+        choosing: dict[str, Any] = {
+            "decision": decision,
+            "attributes": attributes,
+            "exclude": exclude,
+            "id": id,
+            "discretize": discretize,
+            "categorical": categorical,
+            "sample_rows": sample_rows,
+        }
+        rows = opener.pulled(whole, _choices(whole, choosing).columns) if pull else whole
+
+        def workspace(changes: dict[str, Any]) -> Workspace:
+            options = choosing | changes
+            choices, size = _choices(whole, options), options["sample_rows"]
+            sample = None if size is None else opener.sampled(rows, choices.columns, size, check_seed(seed))
+            prepared, more = prepare(sample or rows, choices)
+            space = Workspace(prepared, seed, progress)
+            space.origin, space.sampled_from, space.notes = whole.origin, sample and rows, list(notes)
+            space.reading = reading
+            for note in more:
+                space.warn_once(note)
+            if isinstance(space.engine, DuckDBEngine) and space.engine.borrowed:
+                _ = space.counter  # now, while the table is as it was profiled: its owner may change it later
+            return space
+
+        space = workspace({})
+        opener.resources = resources.pop_all()
+        return DecisionTable(space, workspace, opener.resources)
+
+
+def _choices(source: Source, options: dict[str, Any]) -> Choices:
+    names = ("decision", "attributes", "exclude", "discretize", "categorical")
+    return choose(source, ids=options["id"], **{name: options[name] for name in names})
 
 
 def load(path: StrPath) -> Any:
@@ -113,8 +135,14 @@ class DecisionTable:
     `using` names a set of attributes, and means all of them when left out.
     """
 
-    def __init__(self, space: Workspace, resources: ExitStack) -> None:
-        self._space, self._resources = space, resources
+    def __init__(
+        self, space: Workspace, workspace: Callable[[dict[str, Any]], Workspace], resources: ExitStack
+    ) -> None:
+        self._space, self._workspace, self._resources = space, workspace, resources
+
+    def _rechosen(self, changes: dict[str, Any]) -> "DecisionTable":
+        """The same rows, not read again, with other columns, bins or sample. It closes with this table."""
+        return DecisionTable(self._workspace(changes), self._workspace, ExitStack())
 
     @property
     def attributes(self) -> tuple[str, ...]:

@@ -137,21 +137,19 @@ class Clustering(Result):
 
     def plot(self, path: StrPath | None = None) -> "Figure":
         """The dendrogram down to the clusters, with their sizes. `path` ends in .png or .svg."""
-        tree, title = self._tree, f"{len(self._names):,} attributes in {counted(len(self), 'cluster')}"
-        by_first = {cluster.attributes[0]: cluster for cluster in self.clusters}
-        nodes = (
-            {n: by_first[self._names[own[0]]] for n, own in tree.cut(len(self)).items()}
-            if tree
-            else dict(enumerate(self))
-        )
+        title = f"{len(self._names):,} attributes in {counted(len(self), 'cluster')}"
+        nodes, merges = self._top()
         leaves = {node: (f"{own.cluster}: {own.medoid}", own.size) for node, own in nodes.items()}
-        merges = (
-            list(zip(range(tree.leaves, 2 * tree.leaves), tree.merges, tree.heights, strict=False))
-            if tree
-            else []
-        )
-        above = merges[len(merges) - len(self) + 1 :] if tree else []
-        return plots.dendrogram(leaves, above, f"{title} ({self.grouping}, {self.dissimilarity})", path)
+        return plots.dendrogram(leaves, merges, f"{title} ({self.grouping}, {self.dissimilarity})", path)
+
+    def _top(self) -> tuple[dict[int, Cluster], list[plots.Merge]]:
+        """The tree above the cut: each cluster by its node, and the merges that join them."""
+        if (tree := self._tree) is None:
+            return dict(enumerate(self)), []
+        by_first = {cluster.attributes[0]: cluster for cluster in self.clusters}
+        nodes = {node: by_first[self._names[own[0]]] for node, own in tree.cut(len(self)).items()}
+        merges = list(zip(range(tree.leaves, 2 * tree.leaves), tree.merges, tree.heights, strict=False))
+        return nodes, merges[len(merges) - len(self) + 1 :]
 
     def save(self, path: StrPath) -> None:
         """As JSON, for `rsql.load` and --groups."""

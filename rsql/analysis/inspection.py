@@ -1,13 +1,14 @@
 """A first look at a table, and the flags that it needs."""
 
 import shlex
+import textwrap
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import pyarrow as pa
 
 from rsql.analysis.workspace import Workspace
-from rsql.display import Grid, Result, jsonable
+from rsql.display import Grid, Result, jsonable, show
 from rsql.errors import counted
 from rsql.prepare.attributes import ORDERED, Attribute
 from rsql.prepare.choices import FEW_VALUES, Choices
@@ -16,6 +17,7 @@ from rsql.prepare.run import code, is_measurement, nearly_identifies
 
 _MANY_CODES = 100
 _MOST_FLAGS = 20
+_MOST_LISTED_COLUMNS = 256
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Column:
     nulls: int
     bins: tuple[str, ...]
     advice: str  # "", "exclude", "bin" or "top"
+    values: tuple[Any, ...]  # all of them, for a column that has few
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,14 +43,23 @@ class Inspection(Result):
         return dict(jsonable(asdict(self)))
 
     def to_arrow(self) -> pa.Table:
-        table = pa.Table.from_pylist([vars(column) for column in self.columns])
-        return table.set_column(
-            table.column_names.index("bins"), "bins", table["bins"].cast(pa.list_(pa.string()))
+        texts = [
+            vars(column) | {"bins": list(column.bins), "values": list(map(show, column.values))}
+            for column in self.columns
+        ]
+        lists = dict.fromkeys(("bins", "values"), pa.list_(pa.string()))
+        table = pa.Table.from_pylist(texts)
+        return table.cast(
+            pa.schema([(field.name, lists.get(field.name, field.type)) for field in table.schema])
         )
 
     def _parts(self) -> list[str | Grid]:
-        table = self.to_arrow()
-        unused = [name for name in ("bins", "advice") if not any(getattr(c, name) for c in self.columns)]
+        values = [textwrap.shorten(show(list(c.values)), 60, placeholder=" ...") for c in self.columns[:80]]
+        table = self.to_arrow().drop_columns("values")
+        table = table.append_column("values", [values + [""] * (len(table) - len(values))])
+        unused = [
+            n for n in ("bins", "advice", "values") if not any(getattr(c, n) for c in self.columns[:80])
+        ]
         return [
             f"{counted(self.rows, 'row')}, {counted(len(self.columns), 'column')}",
             Grid.head(table.drop_columns(unused), rows=80 if len(self.columns) <= 80 else 20),
@@ -57,16 +69,21 @@ class Inspection(Result):
 
 def inspect(space: Workspace) -> Inspection:
     prepared = space.prepared
-    names = (*prepared.choices.decision, *prepared.names)
-    raw = code(prepared.source, Choices(names), exact=True)
+    source, used = prepared.source, {*prepared.choices.decision, *prepared.names}
+    aside = [name for name in source.set_aside if name not in used and source.kinds[name] != "nested"]
+    names = (*prepared.choices.decision, *prepared.names, *aside)
+    raw = code(source, Choices(names), exact=True)
     coded = [*prepared.decisions, *map(prepared.attribute, range(len(prepared.names)))]
+    roles = ["decision"] * len(prepared.decisions) + ["attribute"] * len(prepared.names)
     columns = {}
-    for position, own in enumerate(coded):
-        role = "decision" if position < len(prepared.decisions) else "attribute"
+    for position, name in enumerate(names):
         plain = raw.attribute(position)
-        advice = "" if own.binning or role == "decision" else _advice(prepared, plain)
-        columns[own.name] = Column(
-            own.name, own.kind, role, plain.levels, plain.nulls, tuple(own.labels), advice
+        own, role = (coded[position], roles[position]) if name in used else (plain, "set aside")
+        advice = _advice(prepared, plain) if role == "attribute" and not own.binning else ""
+        listed = plain.levels <= FEW_VALUES and (role != "attribute" or len(names) <= _MOST_LISTED_COLUMNS)
+        values = tuple(raw.values(plain)[: plain.levels]) if listed else ()
+        columns[name] = Column(
+            name, own.kind, role, plain.levels, plain.nulls, tuple(own.labels), advice, values
         )
     in_order = tuple(columns[name] for name in prepared.source.kinds if name in columns)
     return Inspection(prepared.rows, in_order, tuple(space.notes), _flags(prepared, in_order))

@@ -170,11 +170,15 @@ class RuleSet(Result):
         table = table.select([0, *range(2, table.num_columns), 1])  # the long column last
         parts: list[str | Grid] = [f"{counted(len(self), 'rule')} {how[self.learner]}."]
         parts += [Grid(table, [column.name for column in learnt.decision], len(self))] if shown else []
+        return [*parts, *self._known_values()]
+
+    def _known_values(self) -> list[str]:
+        """What a ≠ stands for, since a value that was never seen does not meet it."""
+        learnt = self._model
         conditions = (own for rule in learnt.rules[:_SHOWN_RULES] for own in rule.conditions.items())
-        for place in sorted({place for place, codes in conditions if learnt.columns[place].excluded(codes)}):
-            column = learnt.columns[place]
-            parts.append(f"Known values of {column.name}: {listed(list(map(show, column.values)), 12)}")
-        return parts
+        places = sorted({place for place, codes in conditions if learnt.columns[place].excluded(codes)})
+        columns = (learnt.columns[place] for place in places)
+        return [f"Known values of {own.name}: {listed(list(map(show, own.values)), 12)}" for own in columns]
 
 
 def read_rules(content: dict[str, Any]) -> RuleSet:

@@ -6,11 +6,6 @@ from rsql.cli.app import main
 
 __all__ = ["main"]
 
-for _commands in (
-    "tables",
-    "reducts",
-    "clusters",
-    "rules",
-    "plain_sql",
-):  # in the order that --help lists them
+# In the order that --help lists them.
+for _commands in ("report", "tables", "reducts", "clusters", "rules", "plain_sql"):
     import_module(f"rsql.cli.{_commands}")

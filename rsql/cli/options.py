@@ -115,6 +115,13 @@ class Rows:
     ] = None
     date_format: Annotated[str | None, _file(metavar="FORMAT", help="Such as %d/%m/%Y.")] = None
     encoding: Annotated[str | None, _file(metavar="NAME", help="Such as cp1252 (default: UTF-8).")] = None
+    sheet: Annotated[str | None, _file(metavar="NAME", help="The sheet of a workbook, or its number.")] = None
+    transpose: Annotated[
+        bool, _file("--transpose", help="Each row is an attribute, such as a gene, and each column a sample.")
+    ] = False
+    labels: Annotated[
+        str | None, _file(metavar="FILE", help="A table with the decision, joined by sample name.")
+    ] = None
     memory_limit: Annotated[
         str | None, _engine(metavar="SIZE", help="Such as 4GB; the rest spills to disk.")
     ] = None
@@ -122,14 +129,18 @@ class Rows:
 
 
 @dataclass
-class Output:
+class Printing:
     json: Annotated[bool, _output("--json", help="Print JSON.")] = False
-    output: Annotated[
-        str | None, _output("--output", "-o", metavar="FILE", help="Write a .csv or .parquet.")
-    ] = None
     show_sql: Annotated[
         bool, _output("--show-sql", help="Print each statement, and its time, to stderr.")
     ] = False
+
+
+@dataclass
+class Output(Printing):
+    output: Annotated[
+        str | None, _output("--output", "-o", metavar="FILE", help="Write a .csv or .parquet.")
+    ] = None
 
 
 @dataclass

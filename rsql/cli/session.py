@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import rsql
-from rsql.cli.options import Columns, Output, Rows
+from rsql.cli.options import Columns, Output, Printing, Rows
 from rsql.errors import InputError, printable
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def say(message: str) -> None:
 class Session:
     def __init__(self, source: str, groups: dict[type, Any]) -> None:
         self.source, self._groups = source, groups
-        self._output: Output = groups.get(Output, Output())
+        self._output: Output = groups.get(Output) or Output(**vars(groups.get(Printing, Printing())))
         self._resources = ExitStack()
         self._bar: Progress | None = None
         self._started = time.monotonic()
@@ -49,7 +49,8 @@ class Session:
         from rsql.sources.files import matching
 
         if path is not None and (target := check_target(path, endings)).exists():
-            read = [own for pattern in (self.source, *inputs) if pattern for own in matching(pattern)]
+            labels = self._groups.get(Rows, Rows()).labels
+            read = [own for pattern in (self.source, labels, *inputs) if pattern for own in matching(pattern)]
             if any(Path.samefile(target, own) for own in read):
                 raise InputError(f"{path} is also the input, and rsql never overwrites your data.")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from rsql.counting.protocol import Array
+from rsql.counting.protocol import Array, members
 from rsql.prepare.prepared import Matrix
 
 _WORD_BITS = 63  # a signed word, since PostgreSQL and Spark have no other

@@ -14,7 +14,8 @@ from rsql.engines.duckdb import DuckDBEngine
 from rsql.errors import InputError, RsqlError, some
 from rsql.sources import cells as typing
 from rsql.sources import source as sources
-from rsql.sources.grid import HEAD_ROWS, Layout, Line, body, find_layout, is_blank
+from rsql.sources import transposing
+from rsql.sources.grid import HEAD_ROWS, Layout, Line, body, is_blank, read_layout
 from rsql.sources.parquet import literal_path
 from rsql.sources.reading import MOST_CELL_CHARACTERS, Reading
 from rsql.sources.source import Origin, Source, from_arrow
@@ -22,7 +23,7 @@ from rsql.sources.source import Origin, Source, from_arrow
 _DELIMITERS = ("\t", ";", "|", ",")
 _SMALL_BYTES = 2_000_000
 _SAMPLE_CHARACTERS = 2_000_000
-_COMPRESSED = (".gz", ".bz2", ".zst", ".lz4")
+COMPRESSED = (".gz", ".bz2", ".zst", ".lz4")
 
 
 @contextmanager
@@ -85,15 +86,6 @@ class File:
         with open_text(self.path, self.label, self.encoding) as text:
             yield from parse(text, self.delimiter, self.label, self.skip)
 
-    def layout(self, reading: Reading) -> Layout:
-        head: list[Line] = []
-        for line in self.lines():
-            if not is_blank(line[1]):
-                head.append(line)
-            if len(head) >= (HEAD_ROWS if len(line[1]) < 1000 else 5):
-                break
-        return find_layout(head, self.label, reading)
-
 
 def _named_delimiter(name: str | None) -> str | None:
     delimiter = "\t" if name in ("tab", "\\t") else name
@@ -122,7 +114,11 @@ def _find_delimiter(sample: list[str], label: str, reading: Reading) -> str:
 
 def read(engine: DuckDBEngine, paths: list[Path], label: str, reading: Reading) -> Source:
     files = [File(path, label if len(paths) == 1 else str(path), reading) for path in paths]
-    layouts = [file.layout(reading) for file in files]
+    if reading.transpose:
+        if len(files) > 1:
+            raise InputError(f"{label} names {len(files):,} files, and --transpose takes one.")
+        return transposing.from_lines(engine, files[0].lines(), label, reading, files[0].delimiter != ",")
+    layouts = [read_layout(file.lines(), file.label, reading)[0] for file in files]
     first, layout = files[0], layouts[0]
     for file, other in zip(files, layouts, strict=True):
         if other.names != layout.names:
@@ -142,7 +138,7 @@ def _load(
     rows = chain.from_iterable(body(f.lines(), own, f.label) for f, own in zip(files, layouts, strict=True))
     commas_are_free = first.delimiter != ","
 
-    size = sum(file.path.stat().st_size * (10 if file.path.suffix in _COMPRESSED else 1) for file in files)
+    size = sum(file.path.stat().st_size * (10 if file.path.suffix in COMPRESSED else 1) for file in files)
     wide = len(layout.names) > sources.MOST_BOUND_COLUMNS
     if size <= _SMALL_BYTES or (wide and (size <= sources.MOST_CELLS_IN_MEMORY or len(layout.names) > 4000)):
         return from_arrow(engine, typing.from_rows(engine, rows, layout, reading, commas_are_free), label)
@@ -159,9 +155,8 @@ def _load(
         return typing.from_relation(engine, text, layout, label, reading, commas_are_free)
 
     if len(files) == 1 and reading.encoding is None and layout.first_line <= 2:
-        with suppress(
-            RsqlError
-        ):  # whatever DuckDB refuses is either tidied or reported, with its line, below
+        # Whatever DuckDB refuses is either tidied or reported, with its line, below.
+        with suppress(RsqlError):
             return scan(first.path, first.delimiter, layout.first_line - 1)
     tidy = engine.folder / f"{engine.scratch_name()}.csv"
     with tidy.open("w", encoding="utf-8", newline="") as output:

@@ -1,4 +1,4 @@
-"""Find the files that a path names, and hand them to the reader for their ending."""
+"""Find the files that a path names, and hand them to the reader for their format."""
 
 import glob
 import os
@@ -10,13 +10,29 @@ from typing import BinaryIO
 
 from rsql.engines.duckdb import DuckDBEngine
 from rsql.errors import InputError
-from rsql.sources import delimited, parquet
+from rsql.sources import arff, arrow_files, delimited, geo, parquet, transposing, workbook
 from rsql.sources.reading import Reading
 from rsql.sources.source import Origin, Source
 
 Reader = Callable[[DuckDBEngine, list[Path], str, Reading], Source]
 
-_READERS: dict[str, Reader] = {".parquet": parquet.read, ".pq": parquet.read}
+# A format is known by its first bytes where it has any of its own, and otherwise by its ending.
+_SIGNATURES = {
+    b"PAR1": "Parquet",
+    b"ARROW1": "Arrow",
+    b"\xff\xff\xff\xff": "Arrow",
+    b"PK\x03\x04": "workbook",
+    b"\xd0\xcf\x11\xe0": "workbook",
+    b'{"': "JSON Lines",
+}
+_ENDINGS = {
+    **dict.fromkeys((".parquet", ".pq"), "Parquet"),
+    **dict.fromkeys((".arrow", ".arrows", ".feather", ".ipc"), "Arrow"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".ods"), "workbook"),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "JSON Lines"),
+    ".arff": "ARFF",
+}
+_GZIP = b"\x1f\x8b"
 
 
 def locate(engine: DuckDBEngine, path: str) -> tuple[list[Path], bytes]:
@@ -33,15 +49,36 @@ def locate(engine: DuckDBEngine, path: str) -> tuple[list[Path], bytes]:
 
 
 def read(engine: DuckDBEngine, paths: list[Path], start: bytes, label: str, reading: Reading) -> Source:
-    reader = (
-        parquet.read if start.startswith(b"PAR1") else _READERS.get(paths[0].suffix.lower(), delimited.read)
-    )
-    source = reader(engine, paths, label, reading)
+    form = _format(paths[0], start, label, reading)
+    if reading.sheet is not None and form != "workbook":
+        raise InputError(f"--sheet is for workbooks, and {label} is not one.")
+    several: dict[str, Reader] = {
+        "CSV": delimited.read,
+        "Parquet": parquet.read,
+        "Arrow": arrow_files.read_ipc,
+        "JSON Lines": arrow_files.read_json_lines,
+    }
+    if form in several:
+        source = several[form](engine, paths, label, reading)
+    elif len(paths) > 1:
+        raise InputError(f"{label} names {len(paths):,} files, and {form} files are read one at a time.")
+    else:
+        single = {"workbook": workbook.read, "ARFF": arff.read, "GEO": geo.read}[form]
+        source = single(engine, paths[0], label, reading)
+    if reading.transpose and form not in ("CSV", "workbook", "GEO"):
+        source = transposing.from_source(engine, source, reading)
+    source.from_text = form not in ("Parquet", "Arrow")
     lasting = not paths[0].is_relative_to(engine.folder)
     source.origin = (
         Origin(table=(paths[0].name.partition(".")[0],), file=source.origin.file) if lasting else Origin()
     )
     return source
+
+
+def _format(path: Path, start: bytes, label: str, reading: Reading) -> str:
+    ending = (path.with_suffix("") if path.suffix in delimited.COMPRESSED else path).suffix.lower()
+    known = next((form for own, form in _SIGNATURES.items() if start.startswith(own)), _ENDINGS.get(ending))
+    return known or ("GEO" if geo.is_series_matrix(path, label, reading) else "CSV")
 
 
 def matching(pattern: str) -> list[Path]:
@@ -64,5 +101,6 @@ def _spool(engine: DuckDBEngine, stream: BinaryIO) -> Path:
     """A pipe can be read only once, and the readers look twice."""
     path = engine.folder / engine.scratch_name()
     with path.open("wb") as copy:
+        copy.write(start := stream.read(2))
         shutil.copyfileobj(stream, copy)
-    return path
+    return path.rename(path.with_suffix(".gz")) if start == _GZIP else path

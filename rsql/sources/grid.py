@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from rsql.errors import InputError, counted, some, warn
 from rsql.sources.reading import MOST_COLUMNS, Reading
@@ -24,8 +25,24 @@ def is_blank(cells: list[str]) -> bool:
     return not any(cell.strip(SPACE) for cell in cells)
 
 
-def find_layout(head: list[Line], label: str, reading: Reading) -> Layout:
-    """`head` holds the first rows that are not blank."""
+def check_width(columns: int, label: str) -> None:
+    if columns > MOST_COLUMNS:
+        raise InputError(f"{label} is over the limit of {MOST_COLUMNS:,} columns.")
+
+
+def read_layout(lines: Iterable[Line], label: str, reading: Reading) -> tuple[Layout, Iterator[Line]]:
+    """The layout that the first rows show, and all the rows."""
+    head: list[Line] = []
+    rest = iter(lines)
+    for line in rest:
+        if not is_blank(line[1]):
+            head.append(line)
+        if len(head) >= (HEAD_ROWS if len(line[1]) < 1000 else 5):
+            break
+    return _find_layout(head, label, reading), chain(head, rest)
+
+
+def _find_layout(head: list[Line], label: str, reading: Reading) -> Layout:
     titles = 0 if reading.skip is not None or not reading.header else _count_titles(head)
     if titles >= len(head):
         raise InputError(f"{label} has no rows.")
@@ -35,8 +52,13 @@ def find_layout(head: list[Line], label: str, reading: Reading) -> Layout:
             f"{label}: the header is taken from line {line}, below a title of {counted(titles, 'row')}. "
             "--skip N sets the number of lines above the header."
         )
-    if len(cells) > MOST_COLUMNS:
-        raise InputError(f"{label} has {len(cells):,} columns; the limit is {MOST_COLUMNS:,}.")
+    check_width(len(cells), label)
+    if (
+        reading.transpose
+        and reading.header
+        and {len(row) for _, row in head[titles + 1 :]} == {len(cells) + 1}
+    ):
+        cells = ["", *cells]  # R writes no heading above the names of its rows
     if not reading.header:
         return Layout([str(position) for position in range(1, len(cells) + 1)], frozenset(), line)
 
@@ -47,7 +69,11 @@ def find_layout(head: list[Line], label: str, reading: Reading) -> Layout:
             f"{label}, line {line}: the header repeats {some(repeated)}. "
             "Rename one of each, or add --no-header if the line is data."
         )
-    if len(names) > 1 and all(name.lstrip("-").replace(".", "", 1).isdigit() for name in names):
+    if (
+        len(names) > 1
+        and not reading.transpose
+        and all(name.lstrip("-").replace(".", "", 1).isdigit() for name in names)
+    ):
         warn(f"{label}, line {line}: the header holds only numbers. Add --no-header if the line is data.")
     return Layout(names, frozenset(names) - frozenset(given), line + 1)
 
@@ -66,6 +92,10 @@ def _count_titles(head: list[Line]) -> int:
 
 
 def body(lines: Iterable[Line], layout: Layout, label: str) -> Iterator[list[str]]:
+    return (cells for _, cells in numbered_body(lines, layout, label))
+
+
+def numbered_body(lines: Iterable[Line], layout: Layout, label: str) -> Iterator[Line]:
     """The rows of data, each as wide as the header."""
     width = len(layout.names)
     for line, cells in lines:
@@ -78,4 +108,4 @@ def body(lines: Iterable[Line], layout: Layout, label: str) -> Iterator[list[str
                 f"{label}, line {line}: {counted(len(cells), 'cell')}, where the table has "
                 f"{counted(width, 'column')}. Mend the line, or check --delimiter and --skip."
             )
-        yield cells[:width]
+        yield line, cells[:width]

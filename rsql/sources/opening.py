@@ -10,8 +10,8 @@ import duckdb
 
 from rsql.engines.base import Trace
 from rsql.engines.duckdb import DuckDBEngine, local
-from rsql.errors import InputError, check_at_least
-from rsql.sources import catalog, databases, files, frames, long, moving, sqlite
+from rsql.errors import InputError, check_at_least, warn
+from rsql.sources import catalog, databases, files, frames, labels, long, moving, sqlite, transposing
 from rsql.sources.reading import Reading
 from rsql.sources.source import Columns, Source, from_arrow
 
@@ -37,22 +37,46 @@ class Opener:
     def __init__(self, access: Access, reading: Reading, resources: ExitStack) -> None:
         self.access, self.reading, self.resources = access, reading, resources
 
-    def open(self, given: Any, named: tuple[str, ...] = ()) -> Source:
-        """`named` are the decision and id as the user gave them, which a long table needs early."""
+    def open(self, given: Any, decision: tuple[str, ...] = (), ids: tuple[str, ...] = ()) -> Source:
+        """A long table and a join need the decision and the ids early, as the user gave them."""
         access = self.access
         source = self._locate(os.fspath(given) if isinstance(given, os.PathLike) else given)
+        reading = self.reading
+        reads_text = source.from_text or access.long or reading.transpose or reading.labels is not None
+        if not reads_text and not reading.kinds and reading.flags_for_text:
+            warn(
+                f"{source.label} has types of its own, so {', '.join(reading.flags_for_text)} had no effect."
+            )
+        if self.reading.labels is not None and not access.long:
+            source = self._labelled(source, ids)
         origin = replace(source.origin, filter=access.filter, ignore_case=access.ignore_case)
         if access.filter:
             source = source.where(access.filter)
         if access.long:
             three = long.roles(source, access.long)
-            extra = long.described(source, three, named)
+            extra = long.described(source, three, (*decision, *ids))
             source = self.pulled(source, [*three, *extra]) if access.pull else source
             source = long.widen(source, local(source.engine, "A long table"), three, extra, self.reading)
+            source = source if self.reading.labels is None else self._labelled(source, ids)
             origin = replace(origin, table=(), query=None, file=None)
         source = source.in_lower_case() if access.ignore_case else source
         source.origin = origin
         return source
+
+    def _labelled(self, source: Source, ids: tuple[str, ...]) -> Source:
+        source = self.pulled(source, list(source.kinds)) if self.access.pull else source
+        own = Reading(encoding=self.reading.encoding, null=self.reading.null)
+        given = os.fspath(path) if isinstance(path := self.reading.labels, os.PathLike) else path
+        typed = Opener(Access(), replace(own, categorical=self.reading.categorical), self.resources).open(
+            given
+        )
+        as_typed = typed
+        if isinstance(given, str) and "float" in typed.kinds.values():  # the name 1.10 is not 1.1
+            as_typed = Opener(Access(), replace(own, categorical=(*typed.kinds,)), self.resources).open(given)
+        named = [own for name in ids for own in source.matches(name)]
+        joined = labels.join(local(source.engine, "--labels"), source, typed, as_typed, named)
+        joined.origin = replace(source.origin, file=None)
+        return joined
 
     def pulled(self, source: Source, names: list[str]) -> Source:
         if isinstance(source.engine, DuckDBEngine):
@@ -76,6 +100,8 @@ class Opener:
 
     def _locate(self, given: Any) -> Source:
         table, query, trace = self.access.table, self.access.query, self.access.trace
+        if self.reading.transpose and (table or query):
+            raise InputError("--transpose is for files and frames. For a database, see --long.")
         libraries = {kind.__module__.partition(".")[0] for kind in type(given).__mro__}
         url = given if isinstance(given, str) else ""
         if url.startswith(databases.POSTGRES_SCHEMES) or "psycopg" in libraries:
@@ -91,6 +117,8 @@ class Opener:
         engine = self.local_engine()
         if not isinstance(given, str):
             source = from_arrow(engine, frames.to_arrow(given), "the table")
+            if self.reading.transpose:
+                source = transposing.from_source(engine, source, self.reading)
         else:
             paths, start = files.locate(engine, given)
             if start[8:12] == b"DUCK":

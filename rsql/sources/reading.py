@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from rsql.engines.base import Kind
 from rsql.errors import check_at_least
@@ -20,10 +21,20 @@ class Reading:
     skip: int | None = None
     null: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()  # kept as typed
+    sheet: str | None = None
+    transpose: bool = False
+    labels: Any = None  # a second table, joined by the names of the rows
     kinds: Mapping[str, Kind] = field(default_factory=dict)  # known from a model, so not guessed
 
     def __post_init__(self) -> None:
         check_at_least("skip", self.skip, 0)
+
+    @property
+    def flags_for_text(self) -> list[str]:
+        """Those that were given, of the options that mean nothing to a table with types of its own."""
+        names = ("encoding", "delimiter", "decimal", "date_format", "skip", "null")
+        given = [name.replace("_", "-") for name in names if getattr(self, name)]
+        return [f"--{name}" for name in given + ["no-header"] * (not self.header)]
 
 
 def texts(given: str | Iterable[str] | None) -> tuple[str, ...]:

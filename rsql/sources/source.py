@@ -56,6 +56,7 @@ class Source(ABC):
     label: str
     kinds: dict[str, Kind]  # every column, in order
     set_aside: tuple[str, ...] = ()  # columns that are attributes only when named
+    from_text = False  # whether its types were worked out from text
 
     @abstractmethod
     def relation(self, names: Iterable[str], mentioned_in: str = "") -> Relation:

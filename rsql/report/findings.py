@@ -1,0 +1,144 @@
+"""Ask a table the questions that its report answers, each sized to the table."""
+
+import math
+from contextlib import closing
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rsql.analysis import family
+from rsql.analysis.evaluation import Evaluation
+from rsql.analysis.inspection import is_wide_table
+from rsql.analysis.reduct import Reduct
+from rsql.analysis.regions import Conflicts, Dependency
+from rsql.analysis.rule_set import RuleSet
+from rsql.engines.duckdb import DuckDBEngine
+from rsql.search.goal import Goal, Limits
+from rsql.search.proposers import Pool
+from rsql.search.runs import search
+from rsql.table import DecisionTable
+
+SHUFFLES = 20
+FEW_ATTRIBUTES = 30
+_FEW_ROWS = 30
+_MOST_EXACT_RULES = 60
+_MOST_CLUSTERED = 2_500
+_PAIR_ROWS = 500_000_000  # pairs of attributes times rows, which take some seconds to count
+_RARE = 0.1
+
+
+class Scored(NamedTuple):
+    options: dict[str, Any]
+    evaluation: Evaluation
+
+
+class Findings:
+    def __init__(self, table: DecisionTable) -> None:
+        self.table, self._space = table, table._space
+        self.wide = is_wide_table(self._space.prepared)
+        self.local = isinstance(self._space.engine, DuckDBEngine)
+
+    @cached_property
+    def exact(self) -> Reduct:
+        return self.table.reduct()
+
+    @cached_property
+    def weak(self) -> list[str]:
+        """The attributes of the exact reduct that did not beat chance."""
+        return [step.attribute for step in self.exact.steps if step.kept and not step.beats_chance]
+
+    @cached_property
+    def probe(self) -> Reduct | None:
+        shuffles = len(self.table.attributes) > self.table.rows
+        return self.table.reduct(method="probe") if self.weak and (self.local or not shuffles) else None
+
+    @property
+    def answer(self) -> Reduct:
+        return self.probe or self.exact
+
+    @cached_property
+    def decided(self) -> Dependency:
+        return self.table.dependency(self.answer)
+
+    @property
+    def explained(self) -> float:
+        """The share of the gini impurity that the answer removes."""
+        [tally] = self._space.counter.tallies([self._space.prepared.positions(self.answer)])
+        return float(1 - tally.gini / self._space.limits.empty.gini)
+
+    @property
+    def enough(self) -> tuple[str, ...] | None:
+        """All attributes; or, of very many, the exact reduct, which has the same regions and conflicts."""
+        return self.exact.attributes if len(self.table.attributes) > FEW_ATTRIBUTES else None
+
+    @cached_property
+    def conflicts(self) -> Conflicts:
+        return self.table.conflicts(self.enough)
+
+    @cached_property
+    def shuffled_sizes(self) -> list[int]:
+        """The size of the greedy reduct when the decisions are dealt to the rows at random."""
+        if not self.local or len(self.table.attributes) <= self.table.rows or not self.exact:
+            return []
+        random = np.random.default_rng(self._space.seed(None))
+        return [self._shuffled_size(random, done) for done in range(SHUFFLES)]
+
+    def _shuffled_size(self, random: np.random.Generator, done: int) -> int:
+        self._space.progress(None)("shuffling the decisions", done, SHUFFLES)
+        count = len(self.table.attributes)
+        with closing(self._space.counters.shuffled((), random)) as counter:
+            greedy = family.run("greedy", Pool([np.arange(count)]), None, 0)
+            [found], _ = search(Goal(Limits(count, lambda: counter), None), [greedy])
+        return len(found.chosen)
+
+    @property
+    def as_short_by_chance(self) -> int:
+        return sum(size <= len(self.exact) for size in self.shuffled_sizes)
+
+    @property
+    def family_options(self) -> dict[str, Any]:
+        if len(self.table.attributes) <= FEW_ATTRIBUTES:
+            return {"method": "all", "limit": 500, "time_limit": 10}
+        return {"n": 100 if self.wide else 20}
+
+    @property
+    def cluster_options(self) -> dict[str, Any]:
+        count, rows = len(self.table.attributes), self.table.rows
+        most = (
+            _MOST_CLUSTERED if rows <= 200 else max(FEW_ATTRIBUTES, math.isqrt(2 * _PAIR_ROWS // rows) // 2)
+        )
+        screen = float(f"{most / count:.2g}") if count > 1.1 * most else None
+        return {"clusters": count if count <= FEW_ATTRIBUTES else 20, "screen": screen}
+
+    @cached_property
+    def rules(self) -> tuple[dict[str, Any], RuleSet]:
+        """Exact rules where they are few and real, or the table is tiny; otherwise a short covering list."""
+        if not self.wide and (not self.weak or self.table.rows <= _FEW_ROWS):
+            classes = self.table.classes(self.exact).count
+            if classes <= 10 * _MOST_EXACT_RULES and len(exact := self.table.rules()) <= _MOST_EXACT_RULES:
+                return {}, exact
+        return {"learner": "cover"}, self.table.rules(learner="cover")
+
+    @cached_property
+    def rare(self) -> Any:
+        """The lesser of two decisions, if it is so rare that accuracy says nothing about it."""
+        regions = self.table.regions(()).to_arrow()
+        if len(regions) != 2 or len(self.table.decision) != 1:
+            return None
+        counts = regions.column(1).to_pylist()
+        return (
+            regions.column(0)[counts.index(min(counts))].as_py()
+            if min(counts) < _RARE * sum(counts)
+            else None
+        )
+
+    @cached_property
+    def scores(self) -> list[Scored]:
+        """Of the rules shown; and on a wide table of an ensemble too, which is too long to show."""
+        if not self.local or self.table.rows < 2:
+            return []
+        shared: dict[str, Any] = {"default": "majority", "folds": self.table.rows if self.table.rows < 5 else None}
+        chosen = [self.rules[0], *[{"learner": "ensemble"}] * self.wide]
+        options = [{name: value for name, value in (own | shared).items() if value} for own in chosen]
+        return [Scored(own, self.table.evaluate(**own)) for own in options]

@@ -1,0 +1,125 @@
+"""Choose the options that a table needs for a useful report in about a minute, and say why."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from rsql.analysis.inspection import Column, is_wide_table
+from rsql.display import listed
+from rsql.engines.duckdb import DuckDBEngine
+from rsql.errors import counted
+from rsql.prepare.attributes import ORDERED
+from rsql.prepare.choices import FEW_VALUES
+from rsql.prepare.run import is_measurement, nearly_identifies
+from rsql.table import DecisionTable
+
+_MOST_ROWS = 200_000
+_MOST_CELLS = 10_000_000
+_LEAST_SAMPLE = 2_000
+_LEAST_ROWS_FOR_MDL = 500
+_MOST_DECISIONS = 50
+_MOST_NAMED = 50
+_QUARTERS = "quantile:4"
+
+
+@dataclass
+class Fitted:
+    table: DecisionTable
+    options: dict[str, Any]  # of `rsql.open`: the user's own, and ours
+    choices: list[str]  # what was chosen, in words
+
+    def change(self, why: str, **more: Any) -> None:
+        self.choices.append(why)
+        for name, value in more.items():
+            self.options[name] = (
+                [*(self.options.get(name) or ()), *value] if isinstance(value, list) else value
+            )
+
+    def apply(self) -> None:
+        self.table = self.table._rechosen(self.options)
+
+
+def fit(table: DecisionTable, options: dict[str, Any]) -> Fitted:
+    """The user's own options stand."""
+    fitted = Fitted(table, dict(options), [])
+    _sample(fitted)
+    columns = fitted.table.inspect().columns
+    done = len(fitted.choices)
+    _set_ids_aside(fitted, columns)
+    _bin_decision(fitted, columns)
+    method = _bin_attributes(fitted, columns)
+    if len(fitted.choices) > done:
+        fitted.apply()
+    # Alone, such a column says nothing of the decision, but it may still matter beside another.
+    uncut = fitted.table._space.prepared.constant if method == "mdl" else []
+    if 0 < len(uncut) <= _MOST_NAMED:
+        fitted.change(
+            f"mdl found no cut in {listed(uncut, 8)}, so quartiles are used there.",
+            discretize=[f"{name}={_QUARTERS}" for name in uncut],
+        )
+        fitted.apply()
+    return fitted
+
+
+def _sample(fitted: Fitted) -> None:
+    table = fitted.table
+    most = min(_MOST_ROWS, max(_LEAST_SAMPLE, _MOST_CELLS // len(table.attributes)))
+    in_place = not isinstance(table._space.engine, DuckDBEngine)  # a sample would copy rows out of the server
+    if table.rows > most and not in_place and fitted.options.get("sample_rows") is None:
+        fitted.change(
+            f"It works on a random sample of {most:,} of the {table.rows:,} rows.", sample_rows=most
+        )
+        fitted.apply()
+
+
+def _set_ids_aside(fitted: Fitted, columns: tuple[Column, ...]) -> None:
+    ids = [column.name for column in columns if column.advice == "exclude"]
+    if ids and len(ids) < len(fitted.table.attributes) and not fitted.options.get("attributes"):
+        fitted.change(
+            f"Set aside, because nearly every row has its own value: {listed(ids, 8)}.",
+            id=ids[:2],
+            exclude=ids[2:],
+        )
+
+
+def _bin_decision(fitted: Fitted, columns: tuple[Column, ...]) -> None:
+    for own in columns:
+        if own.role == "decision" and own.type in ORDERED and not own.bins and own.distinct > FEW_VALUES:
+            many = own.distinct > _MOST_DECISIONS or nearly_identifies(own.distinct, fitted.table.rows)
+            as_typed = own.name in fitted.table._space.prepared.choices.categorical
+            if (many or is_measurement(own.type)) and not as_typed:
+                fitted.change(
+                    f"The decision {own.name} has {own.distinct:,} values, and is cut at its quartiles.",
+                    discretize=[f"{own.name}={_QUARTERS}"],
+                )
+
+
+def _bin_attributes(fitted: Fitted, columns: tuple[Column, ...]) -> str | None:
+    """The method that it chose for columns of numbers, if it chose one."""
+    prepared = fitted.table._space.prepared
+    if codes := [column.name for column in columns if column.advice == "top"][:_MOST_NAMED]:
+        fitted.change(
+            f"Only the 20 commonest values are told apart in {listed(codes, 8)}.",
+            discretize=[f"{name}=top:20" for name in codes],
+        )
+    numbers = [column for column in columns if column.advice == "bin"]
+    if not numbers:
+        return None
+    method, how = (
+        ("sigma", "into low, middle and high, at one standard deviation from the mean")
+        if is_wide_table(prepared)
+        else ("mdl", "where the decision changes")
+        if prepared.rows >= _LEAST_ROWS_FOR_MDL
+        else (_QUARTERS, "at the quartiles")
+    )
+    general = any(column.distinct > FEW_VALUES for column in numbers)
+    few = [column.name for column in numbers if column.distinct <= FEW_VALUES]
+    names = [column.name for column in numbers]
+    if len(few) > _MOST_NAMED:  # one flag for each would swamp the commands
+        names, few = [name for name in names if name not in set(few)], []
+    if names:
+        fitted.change(
+            f"{counted(len(names), 'column')} of numbers or dates {'are' if len(names) > 1 else 'is'} "
+            f"cut {how} ({method}): {listed(names, 8)}.",
+            discretize=[*[method] * general, *(f"{name}={method}" for name in few)],
+        )
+    return method

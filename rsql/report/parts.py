@@ -1,0 +1,190 @@
+"""The parts of the report below its answer. Each fills a `Part`, and names its command and its SQL."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from rsql import plots
+from rsql.analysis.family import STOPS
+from rsql.analysis.reduct import Reduct
+from rsql.analysis.regions import Regions
+from rsql.analysis.rule_set import RuleSet
+from rsql.display import Grid, listed, percent, show
+from rsql.errors import counted
+from rsql.report.answer import accuracy, shuffles
+from rsql.report.findings import FEW_ATTRIBUTES, Findings
+from rsql.report.page import Bar, Block, Dendrogram, Part, Table
+
+_SHOWN = 20
+_REGIONS = {"strong": "lower", "soft": "boundary", "faint": "negative"}
+_STEPS = {"strong": "beats chance", "grey": "does not", "tick": "gain by chance"}
+
+
+@dataclass(frozen=True)
+class Parts:
+    found: Findings
+    command: Callable[..., str]
+
+    def _sql(self, part: Part, question: str, using: Any) -> None:
+        part.sql = self.found.table.sql(question, using=using)
+
+    def regions(self, part: Part) -> None:
+        found = self.found
+        part.blocks += [
+            "For each decision: the rows that certainly have it (lower), that may have it (boundary), and "
+            "that certainly do not (negative), as far as all the columns can tell.",
+            self._regions(found.table.regions(found.enough)),
+        ]
+        part.commands.append(self.command("approximate", using=found.enough))
+        if found.probe:
+            part.blocks += [
+                f"The same through {listed(found.probe.attributes, 12)} alone:",
+                self._regions(found.table.regions(found.probe)),
+            ]
+            part.commands.append(self.command("approximate", using=found.probe.attributes))
+        self._sql(part, "approximate", found.enough)
+
+    def _regions(self, regions: Regions) -> Table:
+        table, decision = regions.to_arrow(), self.found.table.decision
+        table = table.select(range(len(decision) + 4))
+        sizes = zip(*(column.to_pylist() for column in table.slice(0, _SHOWN).columns[-3:]), strict=True)
+        bars = [[Bar(style, n / sum(own)) for style, n in zip(_REGIONS, own, strict=True)] for own in sizes]
+        return Table(Grid.head(table, decision, _SHOWN), bars, _REGIONS)
+
+    def conflicts(self, part: Part) -> None:
+        conflicts = self.found.conflicts
+        part.blocks.append(str(conflicts._parts()[0]))
+        if conflicts.count:
+            part.blocks.append(Table(conflicts._listing.grid(conflicts.rows, _SHOWN)))
+        part.commands.append(self.command("conflicts", using=self.found.enough))
+        self._sql(part, "conflicts", self.found.enough)
+
+    def core(self, part: Part) -> None:
+        table = self.found.table
+        core = table.core()
+        part.blocks.append(
+            f"No other column can replace {listed(core)}: every reduct has {'them' if len(core) > 1 else 'it'}."
+            if core
+            else "The core is empty: whichever column is lost, the others can stand in for it."
+        )
+        part.commands.append(self.command("core"))
+        if len(table.attributes) <= FEW_ATTRIBUTES:
+            self._sql(part, "core", None)
+
+    def reduct(self, part: Part) -> None:
+        found = self.found
+        part.commands.append(self.command("reduct"))
+        if not found.exact.steps:
+            part.blocks.append(
+                "The reduct is empty: no column tells apart two rows with different decisions."
+            )
+            return
+        part.blocks += [
+            "A reduct is a set of columns that tells the decisions apart as all columns do, with none to "
+            f"spare. This one has {listed(found.exact.attributes)}. Each step adds the column that removes "
+            "the largest share of the uncertainty. To beat chance, it must gain more than the luckiest of all "
+            "the candidates would with shuffled decisions.",
+            _steps(found.exact),
+        ]
+        part.blocks += [sentence] if (sentence := shuffles(found)) else []
+        if found.probe is not None:
+            part.commands.append(self.command("reduct", method="probe"))
+            part.blocks += (
+                ["probe stops when no column beats chance. Its steps:", _steps(found.probe)]
+                if found.probe.steps
+                else ["probe, which takes only columns that beat chance, takes none."]
+            )
+        self._sql(part, "pairs", found.exact)
+
+    def alternatives(self, part: Part) -> None:
+        options = self.found.family_options
+        family = self.found.table.reducts(**options)
+        distinct = sorted(dict.fromkeys(tuple(sorted(own)) for own in family), key=len)
+        part.blocks.append(
+            f"{counted(len(family), 'reduct')}. {STOPS[family.stopped]}"
+            if family.stopped
+            else f"{len(family):,} random searches found {counted(len(distinct), 'different reduct')}."
+        )
+        shortest = pa.table({"size": list(map(len, distinct)), "columns": [listed(own) for own in distinct]})
+        part.blocks.append(Table(Grid.head(shortest, rows=10)))
+        if len(distinct) > 1:
+            uses = family.frequencies
+            table = pa.table({"column": list(uses), "reducts": list(uses.values())})
+            bars = [[Bar("strong", count / len(family))] for count in uses.values()]
+            part.blocks += [
+                f"How many of the {len(family):,} have each column:",
+                Table(Grid.head(table, rows=_SHOWN), bars),
+            ]
+        part.commands.append(self.command("reducts", **options))
+
+    def dendrogram(self, part: Part) -> None:
+        table, options = self.found.table, self.found.cluster_options
+        groups = table.cluster(**options)
+        leaves, merges = groups._top()
+        layout = plots.lay_out(leaves, merges)
+        labels = [
+            (own.medoid, f"and {own.size - 1:,} like it" if own.size > 1 else "")
+            for own in map(leaves.__getitem__, layout.order)
+        ]
+        screened = f" Only the {len(table.attributes) - groups.left_out:,} columns that tell most rows apart are used."
+        part.blocks += [
+            "Columns that tell the same pairs of rows apart can stand in for each other. The nearer to their "
+            f"names two branches join, the more alike they are.{screened * bool(groups.left_out)}",
+            Dendrogram(layout, labels),
+        ]
+        part.commands.append(self.command("cluster", **options))
+
+    def rules(self, part: Part) -> None:
+        found = self.found
+        options, rules = found.rules
+        ordered = "Read them from the top: the first that matches a row decides it. " * bool(options)
+        part.blocks += [
+            f"{counted(len(rules), 'rule')}. {ordered}Support counts rows; confidence is the share of them "
+            "that a rule gets right, and lift is how many times commoner its decision is there than overall.",
+            *accuracy(found),
+            *(
+                f"The rules match {percent(score.coverage)} of unseen rows, and the rest get the commonest "
+                f"decision. Counting each decision equally, they get {percent(score.balanced_accuracy)} right."
+                for _, score in found.scores[:1]
+            ),
+            *_rules(rules),
+        ]
+        part.commands += [
+            self.command("rules", **options),
+            *(self.command("evaluate", **own) for own, _ in found.scores),
+        ]
+        if found.rare is not None:
+            segments = found.table.rules(learner="cover", target=found.rare)
+            heading = f"{show(found.rare)} is rare, so accuracy says little about it. It is commonest here:"
+            part.blocks += [heading, *_rules(segments)] if segments else []
+            part.commands.append(self.command("rules", learner="cover", target=show(found.rare)))
+        part.sql = rules.to_sql(found.table._space.origin.dialect)
+        part.sql_note = "The rules as one expression, for a view."
+
+
+def _steps(reduct: Reduct) -> Table:
+    steps = reduct.steps
+    columns: dict[str, list[Any]] = {
+        "step": list(range(1, len(steps) + 1)),
+        "column": [step.attribute + ("" if step.kept else " (dropped later)") for step in steps],
+        "gain": [step.gini_gain for step in steps],
+        "by chance": [step.chance for step in steps],
+        "beats chance": [step.beats_chance for step in steps],
+    }
+    most = max(max(step.gini_gain or 0, step.chance or 0) for step in steps) or 1
+    bars = [
+        [
+            Bar("strong" if step.beats_chance else "grey", (step.gini_gain or 0) / most),
+            Bar("tick", (step.chance or 0) / most),
+        ]
+        for step in steps
+    ]
+    return Table(Grid.head(pa.table(columns)), bars, _STEPS)
+
+
+def _rules(rules: RuleSet) -> list[Block]:
+    table = rules.to_arrow()
+    grid = Grid.head(table, table.column_names[2:-3], rows=100)
+    return [Table(grid, sortable=True), *rules._known_values()] if rules else []

@@ -1,0 +1,101 @@
+"""A sheet of a workbook. Its cells become text, and are then read as a CSV file's are."""
+
+import datetime as dt
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from rsql.engines.duckdb import DuckDBEngine
+from rsql.errors import InputError, some, suggestion, warn
+from rsql.sources import cells as typing
+from rsql.sources import transposing
+from rsql.sources.grid import Line, body, read_layout
+from rsql.sources.reading import Reading
+from rsql.sources.source import Source, from_arrow
+
+MOST_UNPACKED_BYTES = 1_000_000_000
+
+
+def read(engine: DuckDBEngine, path: Path, label: str, reading: Reading) -> Source:
+    try:
+        if zipfile.is_zipfile(path):
+            _check_contents(path, label)
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            sheet = _choose(book, reading.sheet, label)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        stray = " Delete the stray cells far from the table." * ("limit" in str(error))
+        raise InputError(f"{label} cannot be read as a workbook: {error}.{stray}") from error
+    label = f'{label}, sheet "{sheet.name}"'
+    lines = _lines(sheet, reading)
+    if reading.transpose:
+        return transposing.from_lines(engine, lines, label, reading, False)
+    layout, rest = read_layout(lines, label, reading)
+    table = typing.from_rows(engine, body(rest, layout, label), layout, reading, False)
+    return from_arrow(engine, table, label)
+
+
+def _check_contents(path: Path, label: str) -> None:
+    with zipfile.ZipFile(path) as archive:
+        if (size := sum(part.file_size for part in archive.infolist())) > MOST_UNPACKED_BYTES:
+            raise InputError(
+                f"{label} unpacks to {size / 1e6:,.0f} MB; the limit for a workbook is "
+                f"{MOST_UNPACKED_BYTES / 1e6:,.0f} MB. Save the sheet as CSV."
+            )
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/sheet"):
+                with archive.open(name) as part:
+                    if any(b' t="e"' in piece for piece in iter(lambda: part.read(2**24), b"")):
+                        warn(
+                            f"{label} has cells with errors, such as #N/A or #DIV/0!. They are read as NULL."
+                        )
+                        return
+
+
+def _choose(book: CalamineWorkbook, wanted: str | None, label: str) -> CalamineSheet:
+    sheets = [own for own in book.sheets_metadata if own.typ == SheetTypeEnum.WorkSheet]
+    names = [own.name for own in sheets]
+    if wanted is not None:
+        numbered = {str(number): name for number, name in enumerate(names, 1)}
+        if name := (numbered | {name.casefold(): name for name in names}).get(str(wanted).casefold()):
+            return book.get_sheet_by_name(name)
+        raise InputError(f'{label} has no sheet "{wanted}". {suggestion(str(wanted), names)}')
+    shown = (book.get_sheet_by_name(own.name) for own in sheets if own.visible == SheetVisibleEnum.Visible)
+    filled = [sheet for sheet in shown if sheet.start is not None]
+    if not filled:
+        raise InputError(f"{label} has no rows.")
+    tables = [sheet for sheet in filled if sheet.width > 1 and sheet.height > 1] or filled
+    if len(tables) > 1:
+        raise InputError(
+            f"{label} has the sheets {some([own.name for own in tables], 12)}. Choose with --sheet."
+        )
+    return tables[0]
+
+
+def _lines(sheet: CalamineSheet, reading: Reading) -> Iterator[Line]:
+    top, left = sheet.start or (0, 0)
+    rows = sheet.to_python()
+    # A cell merged downwards gives each of those rows its value, as a reader sees it.
+    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+        if 0 <= first - top < len(rows) and 0 <= column - left < sheet.width:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    mark = reading.decimal or "."
+    for line, row in enumerate(rows, top + 1):
+        if line > (reading.skip or 0):
+            yield line, [_text(cell, mark) for cell in row]
+
+
+def _text(cell: Any, decimal_mark: str) -> str:
+    match cell:
+        case bool():
+            return str(cell).upper()
+        case float() if cell.is_integer() and abs(cell) < 1e17:
+            return str(int(cell))
+        case float():
+            return repr(float(f"{cell:.15g}")).replace(".", decimal_mark)  # as the spreadsheet shows it
+        case dt.datetime():
+            return cell.isoformat(" ")
+    return str(cell)
