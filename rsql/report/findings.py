@@ -138,7 +138,10 @@ class Findings:
         """Of the rules shown; and on a wide table of an ensemble too, which is too long to show."""
         if not self.local or self.table.rows < 2:
             return []
-        shared: dict[str, Any] = {"default": "majority", "folds": self.table.rows if self.table.rows < 5 else None}
+        shared: dict[str, Any] = {
+            "default": "majority",
+            "folds": self.table.rows if self.table.rows < 5 else None,
+        }
         chosen = [self.rules[0], *[{"learner": "ensemble"}] * self.wide]
         options = [{name: value for name, value in (own | shared).items() if value} for own in chosen]
         return [Scored(own, self.table.evaluate(**own)) for own in options]
