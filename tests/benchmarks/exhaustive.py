@@ -5,7 +5,7 @@ import numpy as np
 from tests.benchmarks import greedy, tables
 from tests.benchmarks.harness import benchmark, cached, measure, report, table_path
 
-DESBORDANTE = ("desbordante",)
+DESBORDANTE = ("desbordante", "numpy")
 
 
 def distinct_rows(name):
