@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import rsql
+from rsql.counting import layouts
 from rsql.search import exhaustive
 from tests.made import DATASETS, awkward, of_rows, planted, sunburn
 from tests.oracle import MEASURES, Oracle
@@ -28,6 +29,17 @@ def test_against_brute_force(layout, seed):
                 == (shortest.lower_bound, True)
             )
         assert sets(table.keys()) == Oracle({name: columns[name] for name in oracle.names}, None).reducts()
+
+
+@pytest.mark.parametrize("rows", [4, 12])
+def test_a_glance_at_the_first_rows_loses_no_reduct(engine, monkeypatch, rows):
+    monkeypatch.setattr(exhaustive, "_GLANCE_ROWS", rows)
+    monkeypatch.setattr(layouts, "is_wide", lambda *_: False)
+    values = np.random.default_rng(rows).integers(0, 3, (6, 50))
+    columns = {f"a{i}": own.tolist() for i, own in enumerate([*values, values[0]])}
+    columns["d"] = (values[:3].sum(axis=0) % 2).tolist()
+    with rsql.open(engine.connection, table=engine.load(columns), decision="d") as table:
+        assert sets(table.reducts(method="all")) == Oracle(columns).reducts()
 
 
 def test_on_each_engine(engine):

@@ -17,6 +17,7 @@ from rsql.errors import InputError, check_at_least, counted
 from rsql.prepare.run import prepare
 from rsql.search.exhaustive import AllReducts
 from rsql.search.goal import Goal, Progress
+from rsql.search.growth import Growth
 from rsql.search.proposers import Pool
 from rsql.search.runs import search
 
@@ -41,9 +42,11 @@ class Enumeration:
         check_at_least("max_size", self.max_size, 0)
         deadline = time.monotonic() + seconds(self.time_limit)
         everything = Pool([np.array(goal.limits.everything)])
-        # One greedy reduct is cheap, shows whether the table has conflicts, and leads to the first edges.
-        [first], _ = search(goal, [family.run("greedy", everything, None, 0)], progress=progress)
-        reducts = AllReducts(goal, first, self.max_size, deadline, progress)
+
+        def greedy() -> Growth:
+            return search(goal, [family.run("greedy", everything, None, 0)], progress=progress)[0][0]
+
+        reducts = AllReducts(goal, greedy, self.max_size, deadline, progress)
         members: list[tuple[Attributes, float]] = []
         for attributes, tally in reducts:
             if len(members) == self.limit:  # only one past the limit shows that the list is not complete

@@ -37,7 +37,7 @@ def _relation(
 ) -> Relation:
     fields = {column.name: Field(column.name, dialect.ident(column.name), column.kind) for column in columns}
     if origin.file and dialect == DUCKDB:
-        source = origin.file
+        source = origin.file()
     elif origin.table or origin.query:
         source = catalog.relation_of(origin, dialect)
     else:

@@ -120,9 +120,12 @@ class Counter(Protocol):
     def value_counts(self, conditions: Conditions, earlier: Sequence[Conditions], rows: int) -> ValueCounts:
         """Of the rows that meet the conditions and no earlier rule. `rows` is their number, to plan by."""
 
-    def undiscerned(self, sets: Sequence[Attributes], criterion: str | None) -> Array:
+    def undiscerned(
+        self, sets: Sequence[Attributes], criterion: str | None, first_rows: int | None = None
+    ) -> Array:
         """Some pairs of rows that these sets should tell apart and do not: for each, flags of the attributes
-        that differ. `criterion` says which pairs count on a table with conflicts, and is None without."""
+        that differ. `criterion` says which pairs count on a table with conflicts, and is None without.
+        With `first_rows` it need look no further than so many rows."""
 
     def close(self) -> None: ...
 

@@ -111,7 +111,9 @@ class TallCounter:
             np.repeat(np.arange(len(found)), [len(own.n) for own in found]), codes[:, 0], decision, n
         )
 
-    def undiscerned(self, sets: Sequence[Attributes], criterion: str | None) -> Array:
+    def undiscerned(
+        self, sets: Sequence[Attributes], criterion: str | None, first_rows: int | None = None
+    ) -> Array:
         everything = range(len(self.sizes))
         whole = self._whole([(0, bits_of(everything))])
         words = range(whole.packing.words)
@@ -120,7 +122,12 @@ class TallCounter:
             for i, own in enumerate(sets)
         ]
         found = self._engine.query(
-            "tall/undiscerned", whole=whole, masks=masks, criterion=criterion, rows=_ROWS_FOR_PAIRS
+            "tall/undiscerned",
+            whole=whole,
+            masks=masks,
+            criterion=criterion,
+            rows=_ROWS_FOR_PAIRS,
+            first_rows=first_rows,
         )
         differences = dict(enumerate(column.to_numpy() for column in found.columns))
         return np.asarray(whole.packing.unpack(differences, everything)[0] != 0)

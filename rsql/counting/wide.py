@@ -143,7 +143,9 @@ class WideCounter:
             found = self._engine.counts("wide/value_counts", rows=source)
         return ValueCounts(*(column.to_numpy() for column in found.columns))
 
-    def undiscerned(self, sets: Sequence[Attributes], criterion: str | None) -> Array:
+    def undiscerned(
+        self, sets: Sequence[Attributes], criterion: str | None, first_rows: int | None = None
+    ) -> Array:
         with self._engine.lend(
             self._keyed(sets, row=np.arange(self.rows), whole=self._class_numbers)
         ) as rows:

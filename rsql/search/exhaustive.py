@@ -18,6 +18,8 @@ from rsql.search.growth import Growth, prune, without
 _CELLS_A_BATCH = 3_000_000  # rows times sets: what one round of checks may cost
 _LEAST_BATCH, _MOST_BATCH = 8, 2_000
 _MOST_WIDENINGS = 100
+_GLANCE_ROWS = 30_000
+_MOST_ATTRIBUTES_TO_GLANCE = 64
 _MOST_FLAGS_TO_SOLVE = 2_000_000
 _SHARE_FOR_PROOF = 0.6
 
@@ -38,6 +40,19 @@ class Learner:
             self.edges.add(self._beyond(failed))
         else:  # each pair of rows that must be told apart is an edge
             self.edges.add(goal.counter.undiscerned(failed, goal.kept if has_conflicts else None))
+
+    @property
+    def can_glance(self) -> bool:
+        """Without a margin or conflicts, a pair from any part of the table is an edge of the whole."""
+        goal = self.goal
+        narrow = self._count <= _MOST_ATTRIBUTES_TO_GLANCE
+        return narrow and not goal.margin and not goal.limits.full.discernibility
+
+    def glance(self, sets: Sequence[Attributes]) -> bool:
+        """Add edges that these sets miss among the first rows, and say whether there were any."""
+        flags = self.goal.counter.undiscerned(sets, None, first_rows=_GLANCE_ROWS)
+        self.edges.add(flags)
+        return bool(len(flags))
 
     def _beyond(self, failed: Sequence[Attributes]) -> Array:
         """Widen each set while it still fails. Whatever holds has some attribute from outside it."""
@@ -67,27 +82,44 @@ class AllReducts:
     """Iterate for the reducts as they are found; `stopped` then says why it ended."""
 
     def __init__(
-        self, goal: Goal, first: Growth, most_size: int | None, deadline: float, progress: Progress
+        self,
+        goal: Goal,
+        greedy: Callable[[], Growth],
+        most_size: int | None,
+        deadline: float,
+        progress: Progress,
     ) -> None:
-        self._goal, self._first, self._most_size = goal, first, most_size
+        self._goal, self._greedy, self._most_size = goal, greedy, most_size
         self._deadline, self._progress = deadline, progress
         self.stopped = "limit"
+
+    def _if_small(self, reduct: Growth, found: set[Attributes]) -> Iterator[tuple[Attributes, Tally]]:
+        if self._most_size is None or len(reduct.chosen) <= self._most_size:
+            found.add(own := tuple(sorted(reduct.chosen)))
+            yield own, reduct.tally
 
     def __iter__(self) -> Iterator[tuple[Attributes, Tally]]:
         goal, learner = self._goal, Learner(self._goal)
         found: set[Attributes] = set()
-        if self._most_size is None or len(self._first.chosen) <= self._most_size:
-            found.add(first := tuple(sorted(self._first.chosen)))
-            yield first, self._first.tally
-        learner.start_from(self._first.chosen)
+        if learner.can_glance:  # pairs that differ in one attribute show the core, and neighbours much more
+            everything = goal.limits.everything
+            learner.glance([(), *(without(everything, attribute) for attribute in everything)])
+        else:
+            first = self._greedy()
+            yield from self._if_small(first, found)
+            learner.start_from(first.chosen)
+        glance_first = learner.can_glance and goal.counter.rows > 3 * _GLANCE_ROWS
         size = _LEAST_BATCH
         while True:
             search = hitting.MinimalHittingSets(learner.edges.flags, self._most_size, self._deadline)
             fresh = (own for own in search if own not in found)
             failed: list[Attributes] = []
+            refuted = False
             # A minimal hitting set of some edges that holds is a reduct, whatever the other edges are.
             while not failed and (batch := list(islice(fresh, size))):
                 self._progress("finding reducts", len(found), None)
+                if refuted := glance_first and learner.glance(batch):
+                    break
                 for own, tally in zip(batch, goal.tallies(batch), strict=True):
                     if goal.holds(tally):
                         found.add(own)
@@ -95,11 +127,14 @@ class AllReducts:
                     else:
                         failed.append(own)
                 size = min(learner.batch, 4 * size)
-            if time.monotonic() >= self._deadline or not failed:
+            if time.monotonic() >= self._deadline or not (failed or refuted):
                 late = time.monotonic() >= self._deadline
                 self.stopped = "time-limit" if late else "max-size" if search.cut_short else "complete"
+                if late and not found and learner.can_glance:  # one reduct is better than none
+                    yield from self._if_small(self._greedy(), found)
                 return
-            learner.learn_from(failed[:: max(1, len(failed) // _LEAST_BATCH // 4)])
+            if failed:
+                learner.learn_from(failed[:: max(1, len(failed) // _LEAST_BATCH // 4)])
 
 
 @dataclass

@@ -107,22 +107,34 @@ def prune(
     """From the last pick to the first, drop each attribute that the rest can do without.
 
     An attribute that a set needs is needed by its subsets too. So each round tries several doubtful
-    attributes at once, drops the last that can go, and no longer doubts those that could not.
+    attributes at once, and no longer doubts those that could not go. A set that has lost one attribute
+    will probably lose more, so it also tries losing its last two, its last three, and so on.
     """
     # The last pick of a grown set is needed: the set did not hold before it.
     doubtful = [
-        [a for a in (own.chosen[:-1] if own.picks else own.chosen) if a not in keep] for own in growths
+        [a for a in reversed(own.chosen[:-1] if own.picks else own.chosen) if a not in keep]
+        for own in growths
     ]
+    shrinking: set[int] = set()
     while unsettled := [run for run, attributes in enumerate(doubtful) if attributes]:
         progress("pruning", len(growths) - len(unsettled), len(growths))
         depth = max(1, _TRIALS_A_ROUND // len(unsettled))
-        trials = [(run, attribute) for run in unsettled for attribute in reversed(doubtful[run][-depth:])]
-        tallies = goal.tallies([without(growths[run].chosen, attribute) for run, attribute in trials])
-        changed = set()
-        for (run, attribute), tally in zip(trials, tallies, strict=True):
-            if goal.holds(tally):
-                if run in changed:
-                    continue
-                changed.add(run)
-                growths[run].chosen, growths[run].tally = without(growths[run].chosen, attribute), tally
-            doubtful[run].remove(attribute)
+        trials: dict[tuple[int, Attributes], Attributes] = {}
+        for run in unsettled:
+            first = tuple(doubtful[run][:depth])
+            stretches = [first[:end] for end in range(2, len(first) + 1)] if run in shrinking else []
+            for gone in [*((attribute,) for attribute in first), *stretches]:
+                trials[run, gone] = tuple(a for a in growths[run].chosen if a not in gone)
+        tallies = dict(zip(trials, goal.tallies(list(trials.values())), strict=True))
+        for run in unsettled:
+            gone, unknown = (), False
+            for attribute in doubtful[run][:depth]:
+                trial = (run, (*gone, attribute))
+                if goal.holds(tallies[run, (attribute,)]):
+                    if unknown := unknown or trial not in tallies:
+                        continue
+                    if goal.holds(tallies[trial]):
+                        gone = trial[1]
+                        growths[run].chosen, growths[run].tally = trials[trial], tallies[trial]
+                        shrinking.add(run)
+                doubtful[run].remove(attribute)

@@ -5,6 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -126,8 +127,8 @@ def read(engine: DuckDBEngine, paths: list[Path], label: str, reading: Reading) 
     source = _load(engine, files, layouts, label, reading)
     if list(source.kinds) == layout.names:
         context = {"paths": list(map(literal_path, paths)), "delimiter": first.delimiter, "reading": reading}
-        sql = engine.render("source/csv_typed", **context, skip=layout.first_line - 1, kinds=source.kinds)
-        source.origin = Origin(file=sql)
+        context |= {"skip": layout.first_line - 1, "kinds": source.kinds}
+        source.origin = Origin(file=partial(engine.render, "source/csv_typed", **context))
     return source
 
 

@@ -36,7 +36,7 @@ def read(engine: DuckDBEngine, paths: list[Path], label: str, reading: Reading) 
         source = from_arrow(engine, _read_whole(paths, label), label)
     else:
         source = Stored.of(engine, scan(names=bindable(names)), label, names)
-    source.origin = Origin(file=scan(names=[]))
+    source.origin = Origin(file=lambda: scan(names=[]))
     return source
 
 

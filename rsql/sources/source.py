@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -44,7 +44,7 @@ class Origin:
 
     table: tuple[str, ...] = ()
     query: str | None = None
-    file: str | None = None  # how DuckDB reads it
+    file: Callable[[], str] | None = None  # how DuckDB reads it; long to write for a wide one
     filter: str | None = None
     ignore_case: bool = False
     dialect: str = "duckdb"

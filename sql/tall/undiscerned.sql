@@ -1,6 +1,7 @@
 {# Undiscerned: for each set, some pairs of rows that it should tell apart and does not.
    In:  whole (the packed table), masks (a number and a mask for each word, for each set),
-        criterion (NULL if the table has no conflicts), rows (about how many to look at for each set).
+        criterion (NULL if the table has no conflicts), rows (about how many to look at for each set),
+        first_rows (read only so many rows of a table without conflicts, or all).
    Out: for each pair, its words XORed, which shows the attributes that differ.
    Neighbours in sorted order differ little, and a mixed class always has two with different labels. #}
 {% from "macros/scans.sql" import names, with_each %}
@@ -13,6 +14,8 @@ WITH labelled AS (
     FROM {{ "(%s) AS packed" % whole.query if whole.query else whole.name }}
     {% if criterion %}
     GROUP BY {{ range(1, count + 1) | join(", ") }}
+    {% elif first_rows %}
+    LIMIT {{ first_rows }}
     {% endif %}
 ), keyed AS {{ "NOT MATERIALIZED " if dialect.name == "duckdb" }}(
     SELECT question{% for i in range(count) %}, w{{ i }} & m{{ i }} AS x{{ i }}{% endfor %}, {{ words }}, label
