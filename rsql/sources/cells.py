@@ -38,7 +38,8 @@ def from_rows(
     while chunk := list(islice(rows, _CELLS_A_CHUNK // len(layout.names) + 1)):
         chunks.append(pa.array(chunk, pa.list_(pa.large_string())).flatten())
     by_row = pa.concat_arrays(chunks) if chunks else pa.array([], pa.large_string())
-    by_column = by_row.take(np.arange(len(by_row)).reshape(-1, len(layout.names)).T.ravel())
+    width = len(layout.names)
+    by_column = by_row.take((np.arange(width)[:, None] + np.arange(0, len(by_row), width)).ravel())
     return from_cells(engine, by_column, layout, reading, commas_are_free)
 
 
@@ -50,22 +51,24 @@ def from_cells(
     height = len(cells) // len(names)
     positions = np.repeat(np.arange(len(names), dtype=np.int32), height)
     with engine.lend(pa.table({"position": positions, "cell": cells})) as source:
-        found = dict(
-            engine.rows("source/shapes_long", source=source, shapes=shapes.SHAPES, **_cleaning(reading))
-        )
-    seen = [found.get(position) or 0 for position in range(len(names))]
+        found = engine.counts("source/shapes_long", source=source, shapes=shapes.SHAPES, **_cleaning(reading))
+    seen = np.zeros(len(names), np.int64)
+    seen[found.column(0).to_numpy()] = found.column(1).to_numpy()
 
     def unreadable(position: int, conversions: Sequence[Conversion]) -> list[str | None]:
         with engine.lend(pa.table({"cell": cells.slice(position * height, height)})) as source:
             return _unreadable(engine, source, "cell", conversions, reading)
 
-    conversions = _choose(layout, seen, reading, commas_are_free, unreadable)
+    conversions = _choose(layout, seen.tolist(), reading, commas_are_free, unreadable)
     groups: dict[Conversion, list[int]] = {}
     for position, conversion in conversions.items():
         groups.setdefault(conversion, []).append(position)
     columns = {}
     for conversion, members in groups.items():
-        own = cells.take((np.array(members)[:, None] * height + np.arange(height)).ravel())
+        if members[-1] - members[0] < len(members):
+            own = cells.slice(members[0] * height, len(members) * height)
+        else:
+            own = cells.take((np.array(members)[:, None] * height + np.arange(height)).ravel())
         with engine.lend(pa.table({"cell": own})) as source:
             typed = engine.query(
                 "source/typed", source=source, columns=[("cell", "cell", conversion)], **_cleaning(reading)

@@ -1,7 +1,7 @@
 """Decide a text column's type from the shapes of all its cells. When in doubt it stays as typed."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from rsql.engines.base import Kind
 from rsql.errors import InputError, some, warn
@@ -43,8 +43,7 @@ _EITHER = _bits("whole", "not finite", "point or thousands", "comma or thousands
 _NUMBERS = {".": _EITHER | _bits("point", "grouped point"), ",": _EITHER | _bits("comma")}
 
 
-@dataclass(frozen=True)
-class Conversion:
+class Conversion(NamedTuple):
     kind: Kind = "text"
     decimal: str = "."
     date_format: str | None = None
@@ -62,6 +61,7 @@ def choose(
     as_typed = {part.strip().casefold() for name in reading.categorical for part in [name, *name.split(",")]}
     known = {name.casefold(): kind for name, kind in reading.kinds.items()} | dict(reading.kinds)
     doubts: dict[str, list[str]] = {}
+    numeric: dict[int, Conversion] = {}  # these need no look at the cells, and a wide file repeats them
     chosen = []
     for position, (name, seen) in enumerate(zip(names, shapes, strict=True)):
         kind = known.get(name) or known.get(name.casefold())
@@ -73,7 +73,12 @@ def choose(
             exact = kind in ("real", "boolean") or whole
             chosen.append(Conversion(kind if exact else "float", decimal or "."))
             continue
+        if seen in numeric:
+            chosen.append(numeric[seen])
+            continue
         conversion, doubt = _guess(position, seen, decimal, reading, trial)
+        if conversion.kind in ("integer", "float"):
+            numeric[seen] = conversion
         if kind and conversion.kind == "text":
             conversion = Conversion(kind, date_format=reading.date_format)
         if doubt and (kind or not known):  # a model does not care about the other columns
