@@ -159,3 +159,14 @@ def test_a_slow_round_suggests_pull_once(postgres, monkeypatch):
     ):
         table.reduct()
     assert sum("--pull" in str(warning.message) for warning in caught) == 1
+
+
+def test_a_table_pulled_in_many_pieces_keeps_its_rows_and_their_order(postgres, monkeypatch):
+    monkeypatch.setattr("rsql.engines.postgres._PIECE_BYTES", 200)
+    columns = {"id": list(range(90)), "a": ["two\nlines", None, ""] * 30, "d": ["x", "y"] * 45}
+    options = {"decision": "d", "id": "id"}
+    with (
+        rsql.open(postgres.url, table=postgres.load(columns), pull=True, **options) as pulled,
+        rsql.open(columns, **options) as here,
+    ):
+        assert pulled.classes().to_dict() == here.classes().to_dict()

@@ -3,9 +3,8 @@
 import os
 import re
 import select
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -20,6 +19,7 @@ from rsql.errors import InputError, QueryError, warn
 
 _BATCH_ROWS = 50_000
 _CONNECT_SECONDS = 10
+_PIECE_BYTES = 30_000_000
 _TYPES = {
     "int2": pa.int16(),
     "int4": pa.int32(),
@@ -166,8 +166,8 @@ class PostgresEngine(Engine):
         with self._running(template, sql):
             return [_digits(column) for column in self._description(sql)]
 
-    def copy(self, query: str, path: Path) -> None:
-        """Write a query's rows to a CSV file."""
+    def copy(self, query: str, deliver: Callable[[bytearray], object]) -> None:
+        """Deliver a query's rows as CSV, in pieces of whole rows."""
         sql = self.render("engine/postgres_copy", query=query)
         wire = self._connection.pgconn
         with self._running("engine/postgres_copy", sql), self._savepoint(in_storage_order=True):
@@ -175,7 +175,7 @@ class PostgresEngine(Engine):
             wire.send_query(sql.encode(self._connection.info.encoding))
             try:
                 if self._next_result().status == ExecStatus.COPY_OUT:
-                    self._receive(path)
+                    self._receive(deliver)
                     self._next_result()
             except BaseException:
                 if self._status == TransactionStatus.ACTIVE:
@@ -204,18 +204,20 @@ class PostgresEngine(Engine):
             raise psycopg.errors.error_from_result(result) if result else psycopg.OperationalError("no reply")
         return result
 
-    def _receive(self, path: Path) -> None:
-        take = self._connection.pgconn.get_copy_data
-        with path.open("wb", buffering=1 << 20) as file:
-            write = file.write
-            while True:
-                size, row = take(1)
-                if size > 0:
-                    write(row)
-                elif size:
-                    return
-                else:
-                    self._wait()
+    def _receive(self, deliver: Callable[[bytearray], object]) -> None:
+        take, piece = self._connection.pgconn.get_copy_data, bytearray()
+        while True:
+            size, row = take(1)
+            if size > 0:
+                piece += row
+                if len(piece) > _PIECE_BYTES:
+                    deliver(piece)
+                    piece = bytearray()
+            elif size:
+                deliver(piece)
+                return
+            else:
+                self._wait()
 
     def _explain(self, error: Exception) -> str:
         assert isinstance(error, psycopg.Error)

@@ -1,6 +1,7 @@
 """Bring a table, or a sample of it, into the local DuckDB."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -47,14 +48,34 @@ def pull(source: Source, wanted: Sequence[str], engine: DuckDBEngine) -> Source:
     types = [
         decimals.get(field.name) or _DUCKDB_TYPES.get(field.kind, field.kind.upper()) for field in fields
     ]
-    path = engine.folder / f"{engine.scratch_name()}.csv"
-    try:
-        server.copy(server.render("source/pulled", source=relation.sql, fields=fields), path)
-        columns = dict(zip(bindable(names), types, strict=True))
-        copy = engine.store("source/copied", path=literal_path(path), columns=columns)
-    finally:
-        path.unlink(missing_ok=True)
+    query = server.render("source/pulled", source=relation.sql, fields=fields)
+    copy = _copy(server, query, engine, dict(zip(bindable(names), types, strict=True)))
     return Stored.of(engine, copy, source.label, names)
+
+
+def _copy(server: "PostgresEngine", query: str, engine: DuckDBEngine, columns: dict[str, str]) -> str:
+    """DuckDB loads one piece while the next arrives."""
+    path = engine.folder / f"{engine.scratch_name()}.csv"
+    piece = {"path": literal_path(path), "columns": columns}
+    path.touch()
+    table = engine.store("source/copied", into=None, **piece)
+
+    def load(rows: bytearray) -> None:
+        path.write_bytes(rows)
+        engine.execute("source/copied", into=table, **piece)
+        path.unlink()
+
+    with ThreadPoolExecutor(1) as loader:
+        loading = loader.submit(lambda: None)
+
+        def deliver(rows: bytearray) -> None:
+            nonlocal loading
+            loading.result()
+            loading = loader.submit(load, rows)
+
+        server.copy(query, deliver)
+        loading.result()
+    return table
 
 
 def _decimal_types(server: "PostgresEngine", relation: Relation, fields: list[Field]) -> dict[str, str]:

@@ -1,4 +1,8 @@
-{# The file that PostgreSQL's COPY wrote. `columns` maps each name to its type. #}
+{# A piece of what PostgreSQL's COPY sent, added to the table `into` if there is one.
+   `columns` maps each name to its type. #}
+{% if into %}
+INSERT INTO {{ into }}
+{% endif %}
 SELECT * FROM read_csv(
     {{ path | literal }}, auto_detect = false, header = false, delim = ',', quote = '"', escape = '"', new_line = '\n',
     allow_quoted_nulls = false, max_line_size = 4000000, buffer_size = 8000000,

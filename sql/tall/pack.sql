@@ -2,8 +2,8 @@
    In:  coded (a query with c<position> and d), words (for each, its attributes and their places). #}
 SELECT
 {% for fields in words %}
-    CAST({{ "d" if loop.first else "0" }} AS BIGINT)
-    {%- for position, place in fields %} + CAST(c{{ position }} AS BIGINT) * {{ 2 ** place.shift }}{% endfor %} AS w{{ loop.index0 }}{{ "," if not loop.last }}
+    CAST({{ "d" if loop.first else "0" }}
+    {%- for position, place in fields %} + c{{ position }} * CAST({{ 2 ** place.shift }} AS BIGINT){% endfor %} AS BIGINT) AS w{{ loop.index0 }}{{ "," if not loop.last }}
 {% endfor %}
 FROM (
 {{ coded }}
