@@ -109,3 +109,29 @@ def test_dates_are_read_unless_ambiguous(read):
 def test_what_cannot_be_read_gets_its_cause(read, content, message):
     with pytest.raises(rsql.InputError, match=message):
         read(content)
+
+
+def column_of(tmp_path, *cells):
+    path = tmp_path / "column.csv"
+    path.write_text("x;d\n" + "".join(f"{cell};{i}\n" for i, cell in enumerate(cells)), "utf-8")
+    with rsql.open(path, decision="d") as table:
+        return table.classes().to_arrow()["x"].to_pylist()
+
+
+def test_spaces_between_thousands(tmp_path):
+    assert column_of(tmp_path, "80,25", "1 250,5", "2\xa0400", "1\u202f000\u202f000,5") == [
+        80.25,
+        1250.5,
+        2400,
+        1000000.5,
+    ]
+    assert column_of(tmp_path, "80.25", "1 250.5") == [80.25, 1250.5]
+    assert column_of(tmp_path, "601 234 567", "602 000 111") == ["601 234 567", "602 000 111"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "advice"), [("#DIV/0!", "--null"), ("about 3", "both numbers and other text")]
+)
+def test_one_odd_cell_among_numbers_is_reported(tmp_path, cell, advice):
+    with pytest.warns(rsql.RsqlWarning, match=advice):
+        assert cell in column_of(tmp_path, "1.5", "2.25", cell)

@@ -152,9 +152,12 @@ class Listing:
         schema = rows.schema.empty_table().rename_columns(self.names).schema
         return pa.RecordBatchReader.from_batches(schema, (batch.rename_columns(self.names) for batch in rows))
 
-    def grid(self, total: int, rows: int = SHOWN_ROWS) -> Grid:
+    def grid(self, total: int, rows: int = SHOWN_ROWS, leading: Sequence[str] = ()) -> Grid:
+        """The `leading` columns move up to follow the first."""
         head = self.engine.query(self.template, **self.context, limit=rows).rename_columns(self.names)
-        return Grid(head, self.theirs, total)
+        return Grid(
+            head.select(list(dict.fromkeys([self.names[0], *leading, *self.names]))), self.theirs, total
+        )
 
 
 def listing(

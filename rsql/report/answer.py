@@ -97,7 +97,8 @@ def accuracy(found: Findings) -> list[str]:
 def _undecidable(found: Findings) -> str:
     if not found.conflicts.count:
         return "No rows contradict each other: all the columns together decide every row."
+    binned = " (as binned)" if found.table._space.prepared.binnings() else ""
     return (
         f"{counted(found.conflicts.rows, 'row')} cannot be decided at all: each agrees with another on every "
-        "column, yet has a different outcome."
+        f"column{binned}, yet has a different outcome."
     )

@@ -57,7 +57,10 @@ class Parts:
         conflicts = self.found.conflicts
         part.blocks.append(str(conflicts._parts()[0]))
         if conflicts.count:
-            part.blocks.append(Table(conflicts._listing.grid(conflicts.rows, _SHOWN)))
+            # The decision comes first, since the last columns of a wide table are off the screen.
+            part.blocks.append(
+                Table(conflicts._listing.grid(conflicts.rows, _SHOWN, self.found.table.decision))
+            )
         part.commands.append(self.command("conflicts", using=self.found.enough))
         self._sql(part, "conflicts", self.found.enough)
 

@@ -9,6 +9,7 @@ from rsql.sources.reading import Reading
 
 _WHOLE = r"[+-]?(0|[1-9]\d{0,16})"  # a leading zero, or more digits, makes a code
 _EXPONENT = r"([eE][+-]?\d{1,3})"
+_SPACED = r"[+-]?[1-9]\d{0,2}([ \x{a0}\x{202f}]\d{3})+"
 _CLOCK = r"\d\d:\d\d(:\d\d(\.\d{1,6})?)?"
 
 # A cell has the first shape that it matches; one that matches none is text.
@@ -19,8 +20,11 @@ SHAPES = {
     "comma or thousands": r"[+-]?[1-9]\d{0,2},\d{3}",
     "comma": rf"{_WHOLE},\d+{_EXPONENT}?|[+-]?[1-9]\d{{0,2}}(\.\d{{3}})+(,\d+)|[+-]?[1-9]\d{{0,2}}(\.\d{{3}}){{2,}}",
     "grouped point": r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?",
+    "spaced point": rf"{_SPACED}\.\d+",
+    "spaced comma": rf"{_SPACED},\d+",
+    "spaced": _SPACED.replace("[ ", "["),  # with plain spaces it may be a phone number
     "not finite": r"(?i)nan|[+-]?inf(inity)?",
-    "marker": r"(?i)\?|na|n/a|#n/a|null|none|-|\.",
+    "marker": r"(?i)\?|na|n/a|null|none|-|\.|#(n/a|div/0!|value!|ref!|num!|name\?)",
     "date": r"\d{4}-\d\d-\d\d",
     "timestamp": rf"\d{{4}}-\d\d-\d\d[ T]{_CLOCK}",
     "timestamptz": rf"\d{{4}}-\d\d-\d\d[ T]{_CLOCK}(Z|[+-]\d\d(:?\d\d)?)",
@@ -39,8 +43,11 @@ def _bits(*names: str) -> int:
     return sum(_BIT[name] for name in names)
 
 
-_EITHER = _bits("whole", "not finite", "point or thousands", "comma or thousands")
-_NUMBERS = {".": _EITHER | _bits("point", "grouped point"), ",": _EITHER | _bits("comma")}
+_EITHER = _bits("whole", "spaced", "not finite", "point or thousands", "comma or thousands")
+_NUMBERS = {
+    ".": _EITHER | _bits("point", "grouped point", "spaced point"),
+    ",": _EITHER | _bits("comma", "spaced comma"),
+}
 
 
 class Conversion(NamedTuple):
@@ -124,6 +131,8 @@ def _guess(
         return Conversion(), "They hold numbers with an unclear decimal mark: add --decimal , or --decimal ."
     if _within(seen & ~_BIT["marker"], _NUMBERS["."] | _NUMBERS[","]):
         return Conversion(), "They are numeric but for markers such as ? or NA: add --null '?' or --null NA."
+    if seen & TEXT and seen & _BIT["comma" if decimal == "," else "point"]:
+        return Conversion(), "They hold both numbers and other text. --categorical says that this is meant."
 
     candidates = []
     if reading.date_format and seen and not seen & ~_bits("spelled date", "date", "text"):

@@ -29,8 +29,11 @@
     {%- elif conversion.kind not in ("float", "real") -%}
         TRY_CAST({{ cell }} AS {{ type }})
     {%- elif conversion.decimal == "," -%}
-        TRY_CAST(replace(replace({{ cell }}, '.', ''), ',', '.') AS {{ type }})
+        COALESCE(
+            TRY_CAST(replace(replace({{ cell }}, '.', ''), ',', '.') AS {{ type }}),
+            TRY_CAST(translate({{ cell }}, ', ' || chr(160) || chr(8239), '.') AS {{ type }})
+        )
     {%- else -%}
-        COALESCE(TRY_CAST({{ cell }} AS {{ type }}), TRY_CAST(replace({{ cell }}, ',', '') AS {{ type }}))
+        COALESCE(TRY_CAST({{ cell }} AS {{ type }}), TRY_CAST(translate({{ cell }}, ', ' || chr(160) || chr(8239), '') AS {{ type }}))
     {%- endif %}
 {%- endmacro %}
