@@ -63,9 +63,8 @@ class _OnTables:
         seed = int(validation.check_random_state(self.random_state).randint(2**31 - 1))
         options = {"discretize": self.discretize, "categorical": self.categorical, "seed": seed}
         with warnings.catch_warnings():
-            warnings.filterwarnings(
-                "ignore", "Nothing was binned"
-            )  # binning is our default here, not the user's wish
+            # Binning is our default here, not the user's wish.
+            warnings.filterwarnings("ignore", "Nothing was binned")
             return rsql.open(table.append_column(decision, [codes]), decision=decision, **options), classes
 
 

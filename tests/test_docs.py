@@ -69,6 +69,8 @@ def test_links_lead_somewhere(page):
 def test_every_command_and_flag_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES)
     words = {f"`{name}`" for name in COMMANDS}
-    words |= {flag for own in COMMANDS.values() for param in own.params for flag in param.opts if flag[0] == "-"}
+    words |= {
+        flag for own in COMMANDS.values() for param in own.params for flag in param.opts if flag[0] == "-"
+    }
     words = {word.replace("--header", "--no-header").replace("--prune", "--no-prune") for word in words}
     assert {word for word in words if not re.search(rf"{word}(?![\w-])", manual)} == set()

@@ -2,6 +2,7 @@ import itertools
 import json
 import random
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -85,6 +86,16 @@ def test_rules_that_memorise_say_so_and_cover_keeps_to_its_bounds():
         assert set(bounded.attributes) <= {"Health", "Has_nurs", "Parents"}
         with pytest.raises(rsql.InputError, match="target is an option of --learner cover"):
             table.rules(target="priority")
+
+
+def test_neighbouring_cover_rules_join_and_keep_their_counts():
+    path = DATASETS / "churn.parquet"
+    with rsql.open(path, decision="churned", id="customer", discretize="mdl") as table:
+        rules = table.rules(learner="cover")
+    shapes = [(rule.decision, [own.text.split()[0] for own in rule.conditions]) for rule in rules]
+    assert not any(first == second and len(first[1]) == 1 for first, second in pairwise(shapes))
+    fired = rules.predict(path, details=True).to_arrow()["rule"].to_pylist()
+    assert [fired.count(number) for number in range(1, len(rules) + 1)] == [rule.support for rule in rules]
 
 
 def test_target_recovers_a_planted_segment():

@@ -80,11 +80,18 @@ class Evaluation(Result):
                     name, [[cells.get((own.decision, predicted), 0) for own in self.classes]]
                 )
         how = f"{self.folds} folds of" if self.folds else "a test table of"
+        unmatched = []
+        if any(own.predicted is None for own in self.confusion) and self.coverage:
+            unmatched = [
+                f"Where a rule matches, {percent(self.accuracy / self.coverage)} are right. "
+                "The other rows count as wrong, unless you add --default majority."
+            ]
         return [
             f"Accuracy {percent(self.accuracy)}, against {percent(self.baseline)} for always guessing the majority "
             f"({self.learner}, {how} {counted(self.rows, 'row')}).",
             f"Balanced accuracy {percent(self.balanced_accuracy)}; coverage {percent(self.coverage)}; "
             f"{self.mean_rules:,.1f} rules on average.",
+            *unmatched,
             Grid.head(table, ["decision"]),
         ]
 
@@ -132,9 +139,8 @@ class Evaluator:
             )
         for fold, (trained, held_out) in enumerate(self._folds(folds)):
             self._progress("cross-validating", fold, folds)
-            with warnings.catch_warnings(
-                action="ignore", category=RsqlWarning
-            ):  # the whole table's were given
+            # The whole table's warnings have been given.
+            with warnings.catch_warnings(action="ignore", category=RsqlWarning):
                 self._score(self._learning.run(trained, self._seed, no_progress), held_out)
         result = self._result(folds)
         if rare := [show(own.decision) for own in result.classes if own.rows < folds]:

@@ -25,9 +25,8 @@ _ROWS_A_LEAST_SUPPORT = 2_000
 _MOST_RULES = 50
 _LEAST_LIFT = 2.0
 _ENSEMBLE_MARGIN = 0.3
-_ENSEMBLE_SAMPLE = (
-    20  # each step sees one attribute in this many, or the root of their number if that is more
-)
+# Each step sees one attribute in this many, or the root of their number if that is more.
+_ENSEMBLE_SAMPLE = 20
 
 
 @dataclass(frozen=True)

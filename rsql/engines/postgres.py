@@ -36,12 +36,8 @@ _TYPES = {
     "time": pa.time64("us"),
 }
 _NESTED = ("json", "jsonb", "xml", "point", "polygon", "line", "lseg", "box", "path", "circle", "record")
-_USERS_MISTAKES = (
-    "42501",
-    "42P01",
-    "3F000",
-    "22",
-)  # a right, a table, a schema; a value that does not convert
+# A right, a table, a schema; a value that does not convert.
+_USERS_MISTAKES = ("42501", "42P01", "3F000", "22")
 
 # How many open tables share the snapshot that rsql began on a connection.
 _sharing: WeakKeyDictionary[Any, int] = WeakKeyDictionary()

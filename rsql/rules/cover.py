@@ -34,6 +34,7 @@ class Cover:
     ) -> None:
         """`decisions` run from the commonest down. Each has a column of counts, but the rarest may share one."""
         self._counter, self._bounds, self._targeted = counter, bounds, target is not None
+        self._runs = runs
         most = max(2, _MOST_COUNTS // sum(counter.sizes))
         self._decisions = np.array(decisions[:most] if target is None else [target])
         order = np.argsort(self._decisions)
@@ -59,9 +60,7 @@ class Cover:
             progress("learning rules", self._counter.rows - rows, self._counter.rows)
             earlier = [rule.conditions for rule in rules]
             conditions, counts = self._grow(left, earlier, self._score(self._totals(left)))
-            if conditions and not self._is_good(
-                self._totals(counts)
-            ):  # broad rules are used up: try a narrow one
+            if conditions and not self._is_good(self._totals(counts)):  # the broad rules are used up
                 conditions, counts = self._grow(left, earlier, self._narrow_score)
             if not conditions:  # nothing parts the rest better than chance, so one last rule takes it
                 if self._targeted:
@@ -71,9 +70,33 @@ class Cover:
             column, matched = int(totals[:-1].argmax()), int(totals.sum())
             if not self._is_good(totals) or (matched < bounds.support and rules):
                 break
-            rules.append(CodedRule(conditions, int(self._decisions[column]), matched, int(totals[column])))
+            rule = CodedRule(conditions, int(self._decisions[column]), matched, int(totals[column]))
+            while rules and (both := self._joined(rules[-1], rule)):
+                rule = both
+                rules.pop()
+            rules.append(rule)
             left = left - counts
         return rules
+
+    def _joined(self, first: CodedRule, second: CodedRule) -> CodedRule | None:
+        """One rule for two neighbours that agree, and differ only in the values of one attribute."""
+        ours, theirs = first.conditions, second.conditions
+        if first.decision != second.decision or ours.keys() != theirs.keys():
+            return None
+        differing = [attribute for attribute in ours if ours[attribute] != theirs[attribute]]
+        if len(differing) != 1:
+            return None
+        [attribute] = differing
+        codes = ours[attribute] | theirs[attribute]
+        bins = self._runs.get(attribute)
+        if bins and (max(codes) >= bins or max(codes) - min(codes) >= len(codes)):  # not one run of bins
+            return None
+        return CodedRule(
+            {**ours, attribute: codes},
+            first.decision,
+            first.matched + second.matched,
+            first.correct + second.correct,
+        )
 
     def _is_good(self, totals: Array) -> bool:
         column = totals[:-1].argmax()
