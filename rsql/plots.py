@@ -179,6 +179,6 @@ def steps(
         margins.plot(left, rows, "o-", color=_BLUE, clip_on=False)
         for row, share in enumerate(left):
             margins.annotate(f"{share:.3f}", (share, row), (8, -3), textcoords="offset points", fontsize=9)
-        margins.set(xlabel="share of the total gain still to come", xlim=(0, 1.15))
+        margins.set(xlabel="share of the gain to come", xlim=(0, 1.15))
         figure.legend(loc="outside upper left", ncols=3, frameon=False)
     return figure

@@ -42,6 +42,6 @@ def stability(families: Sequence[Sequence[Collection[Hashable]]]) -> Stability:
         for own, family in zip(uses, families, strict=True)
     ]
     common = len(set.intersection(*unions))
-    return Stability(
-        average_maximal_overlap(unions), common, fmean(map(len, frequent)), average_maximal_overlap(frequent)
-    )
+    # Runs with no frequent attribute have nothing to agree on.
+    agreement = average_maximal_overlap([own for own in frequent if own])
+    return Stability(average_maximal_overlap(unions), common, fmean(map(len, frequent)), agreement)
