@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
@@ -52,8 +53,8 @@ def test_the_examples_run_and_print_what_they_show(page, tmp_path, monkeypatch):
 @each_page
 def test_commands_for_the_readers_own_data_parse(page):
     shapes = "".join(text for language, text in blocks(page) if language == "sh").replace("\\\n", " ")
-    for line in re.findall(r"^(?:\./run )?rsql ([^|>\n]*)", shapes, re.M):
-        name, *arguments = shlex.split(line, comments=True)
+    for line in re.findall(r"^(?:\./run )?rsql (.*)", shapes, re.M):
+        name, *arguments = takewhile(lambda word: word not in ("|", ">"), shlex.split(line, comments=True))
         assert COMMANDS[name].make_context(name, arguments).params
 
 
