@@ -30,7 +30,7 @@ def layout(request, monkeypatch):
         monkeypatch.setattr(plan, "_LEAST_ROWS_FOR_OWN_SCAN", 25)
         monkeypatch.setattr(DuckDBEngine, "can_store", False)
     if name == "tall in pieces":
-        monkeypatch.setattr(packing, "_WORD_BITS", 7)
+        monkeypatch.setattr(packing, "WORD_BITS", 7)
         monkeypatch.setattr(packed, "_LEAST_ROWS_TO_COLLAPSE", 0)
         monkeypatch.setattr(tall, "_LEAST_ROWS_TO_NARROW", 0)
         monkeypatch.setattr(tall, "_MOST_CELLS_A_STATEMENT", 60)

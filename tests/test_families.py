@@ -142,6 +142,8 @@ def test_overlap_and_stability():
     assert stability([["ab"] * 39 + ["ac"], ["ad"] * 38 + ["ac"] * 2]) == pytest.approx(
         (2 / 3, 2, 2.5, (1 / 2 + 1 / 3) / 2)
     )
+    nothing_frequent = [[(run, place) for place in range(30)] for run in "ab"]
+    assert stability([[[item] for item in run] for run in nothing_frequent]) == (0, 0, 0, None)
 
 
 def test_compare_counts_each_dissimilarity_once_and_finds_a_planted_gain(monkeypatch):

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 import rsql
+from rsql.counting import packing, plan, tall
 from tests import engines
 from tests.conftest import needed
 from tests.made import DATASETS, ROOT
@@ -35,6 +36,18 @@ def test_a_dataframe_keeps_its_cache_and_a_round_is_one_job(spark, expected):
     assert max(later - earlier for earlier, later in itertools.pairwise(jobs)) <= 2
     assert spark.relations() == before
     frame.unpersist()
+
+
+def test_a_scan_for_each_cube_over_several_words(spark, expected, monkeypatch):
+    monkeypatch.setattr(tall, "_LEAST_ROWS_FOR_SPARK_SCANS", 0)
+    monkeypatch.setattr(plan, "_LEAST_ROWS_FOR_OWN_SCAN", 0)
+    monkeypatch.setattr(plan, "_ROWS_A_CUBE_CELL", 1)
+    monkeypatch.setattr(packing, "WORD_BITS", 9)
+    sent = []
+    frame = spark.connection.read.parquet(str(VOTE))
+    with rsql.open(frame, decision="class", trace=lambda sql, _: sent.append(sql)) as table:
+        assert list(table.reduct().attributes) == expected
+    assert max(sql.count("AS dense") for sql in sent) > 2
 
 
 def test_names_that_differ_in_case(spark):

@@ -9,7 +9,7 @@ import pyarrow as pa
 from rsql.counting.protocol import Array, members
 from rsql.prepare.prepared import Matrix
 
-_WORD_BITS = 63  # a signed word, since PostgreSQL and Spark have no other
+WORD_BITS = 63  # a signed word, since PostgreSQL and Spark have no other
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Packing:
         word, used = 0, self.decision.width
         for attribute, size in sizes.items():
             width = (size - 1).bit_length()
-            if used + width > _WORD_BITS:
+            if used + width > WORD_BITS:
                 word, used = word + 1, 0
             self.places[attribute] = Place(word, used if width else 0, width)
             used += width

@@ -7,8 +7,10 @@ share a cube: the rows grouped by all their attributes at once. Each set's cells
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from math import prod
+from typing import NamedTuple
 
 from rsql.counting.packed import Packed
+from rsql.counting.packing import WORD_BITS
 from rsql.counting.protocol import members
 
 _ROWS_A_CUBE_CELL = 32
@@ -35,6 +37,15 @@ class Cube:
     sets: list[tuple[int, dict[int, int]]] = field(default_factory=list)
 
 
+class Run(NamedTuple):
+    """Neighbouring bits of a word, and their place in a key without gaps."""
+
+    word: int
+    mask: int  # shifted down to bit 0
+    start: int
+    dense_start: int
+
+
 @dataclass
 class Scan:
     """One GROUP BY. Each entry of `masks` is a number and a mask for each of `words`."""
@@ -43,6 +54,21 @@ class Scan:
     source: str
     words: tuple[int, ...]
     masks: list[tuple[int, ...]] = field(default_factory=list)
+
+    @property
+    def runs(self) -> list[Run]:
+        """The bits of a lone mask, side by side. Empty if there is no lone mask, or it needs over a word."""
+        if len(self.masks) > 1:
+            return []
+        runs, used = [], 0
+        for word, left in zip(self.words, self.masks[0][1:], strict=True):
+            while left:
+                lowest = left & -left
+                run = left & ~(left + lowest)
+                start = lowest.bit_length() - 1
+                runs.append(Run(word, run >> start, start, used))
+                left, used = left ^ run, used + run.bit_count()
+        return runs if used <= WORD_BITS else []
 
 
 @dataclass

@@ -36,6 +36,7 @@ from rsql.prepare.prepared import Matrix, Prepared
 _LEAST_ROWS_TO_NARROW = 3_000
 _WORTH_NARROWING = 0.65  # at most this share of the rows is still undecided
 _MOST_CELLS_A_STATEMENT = 4_000_000
+_LEAST_ROWS_FOR_SPARK_SCANS = 2_000_000  # Spark compiles each scan, which fewer rows do not repay
 _MOST_REMEMBERED = 20_000
 _ROWS_FOR_PAIRS = 1_000
 _SLOW_ROUND_SECONDS = 3.0
@@ -197,7 +198,7 @@ class TallCounter:
         return plan.statements(
             [cube for batch in batches.values() for cube in plan.cubes(batch, self.sizes)],
             most_cells=_MOST_CELLS_A_STATEMENT if in_memory else math.inf,
-            one_scan=self._engine.dialect.name == "spark",
+            one_scan=self._engine.dialect.name == "spark" and self.rows < _LEAST_ROWS_FOR_SPARK_SCANS,
         )
 
     def _cells(self, base: int) -> int:

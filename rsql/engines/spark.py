@@ -17,6 +17,14 @@ from rsql.errors import InputError
 
 _BATCH_ROWS = 50_000
 _DEFAULT_PARTITIONS = "200"
+_SETTINGS = {
+    "spark.sql.adaptive.enabled": "false",  # it runs a job for each shuffle; without it a round is one job
+    "spark.sql.variable.substitute": "false",  # ${...} in a user's text stays text
+    "spark.sql.inMemoryColumnarStorage.compressed": "false",  # packed words do not compress
+    "spark.sql.codegen.hugeMethodLimit": "8000",  # the JVM never compiles a longer method
+    "spark.sql.codegen.aggregate.map.vectorized.enable": "true",  # counts twice as fast
+    "spark.sql.codegen.aggregate.fastHashMap.capacityBit": "18",  # room for a whole cube
+}
 _KINDS: dict[type | tuple[type, ...], Kind] = {
     types.IntegralType: "integer",
     types.DoubleType: "float",
@@ -57,8 +65,7 @@ class SparkEngine(Engine):
     def __init__(self, session: Any, trace: Trace | None) -> None:
         super().__init__(trace)
         self._session = session
-        # Adaptive execution runs a job for each shuffle. Without it a round is one job.
-        self._settings = {"spark.sql.adaptive.enabled": "false", "spark.sql.variable.substitute": "false"}
+        self._settings = dict(_SETTINGS)
         slots = self.rows("engine/spark_slots")[0][0]
         if session.conf.get("spark.sql.shuffle.partitions") == _DEFAULT_PARTITIONS:
             self._settings["spark.sql.shuffle.partitions"] = str(slots)

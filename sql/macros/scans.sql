@@ -32,8 +32,19 @@
     {%- endif %}
 {%- endmacro %}
 
+{# The same as `by_masks`, below, by one key that has the masked bits side by side. Spark's hash table
+   looks at a key's low bits only, so masked words would all collide. #}
+{% macro by_dense_key(scan, number, keys) %}
+    SELECT {{ scan.masks[0][0] }} AS {{ number }}
+        {%- for i in range(keys) %}, {% for run in scan.runs if i < scan.words | length and run.word == scan.words[i] %}shiftleft(shiftright(dense, {{ run.dense_start }}) & {{ run.mask }}, {{ run.start }}) | {% endfor %}0L AS x{{ i }}{% endfor %}, n
+    FROM (
+        SELECT {% for run in scan.runs %}shiftleft(shiftright(w{{ run.word }}, {{ run.start }}) & {{ run.mask }}, {{ run.dense_start }}){{ " | " if not loop.last }}{% endfor %} AS dense, {{ "sum(n)" if scan.packed.weighted else "count(*)" }} AS n
+        FROM {{ scan.source }} GROUP BY 1
+    ) AS by_key
+{% endmacro %}
+
 {# Rows grouped by masked words. Out: the mask's number, `keys` columns x0, x1, ..., and n. #}
-{% macro grouped(scan, number, keys) %}
+{% macro by_masks(scan, number, keys) %}
     {% set alone = scan.masks | length == 1 %}
     {% set masked %}
         {%- for word in scan.words %}w{{ word }} & {{ scan.masks[0][loop.index] if alone else "m%d" % loop.index0 }}{{ ", " if not loop.last }}{% endfor -%}
@@ -44,6 +55,10 @@
     FROM {{ scan.source }}{{ "" if alone else " " ~ with_each(scan.masks, number ~ ", " ~ names("m", scan.words | length)) }}
     GROUP BY {{ "" if alone else number ~ ", " }}{{ masked }}
 {% endmacro %}
+
+{% macro grouped(scan, number, keys) -%}
+    {{ (by_dense_key if dialect.name == "spark" and scan.runs else by_masks)(scan, number, keys) }}
+{%- endmacro %}
 
 {# The start of a statement: the CTE counted (question, x0, x1, ..., n), a row for each cell of each set.
    `plan` says which sets are counted by a scan of their own, and which are summed from a shared cube. #}

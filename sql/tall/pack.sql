@@ -3,7 +3,10 @@
 SELECT
 {% for fields in words %}
     CAST({{ "d" if loop.first else "0" }}
-    {%- for position, place in fields %} + c{{ position }} * CAST({{ 2 ** place.shift }} AS BIGINT){% endfor %} AS BIGINT) AS w{{ loop.index0 }}{{ "," if not loop.last }}
+    {%- for position, place in fields %}
+        {#- Spark checks each sum and product for overflow, at twice the cost. #}
+        {{- " | shiftleft(CAST(c%d AS BIGINT), %d)" % (position, place.shift) if dialect.name == "spark" else " + c%d * CAST(%d AS BIGINT)" % (position, 2 ** place.shift) }}
+    {%- endfor %} AS BIGINT) AS w{{ loop.index0 }}{{ "," if not loop.last }}
 {% endfor %}
 FROM (
 {{ coded }}

@@ -162,12 +162,12 @@ def in_spark(path, by_hand=False):
 @benchmark
 def spark_greedy():
     """10M × 30 of Parquet, local[2]"""
-    once = {"repeats": 1, "warm": False}
-    ours = measure(in_spark, path=tables.tall_parquet(10_000_000), **once)
-    loop = measure(in_spark, path=tables.tall_parquet(10_000_000), by_hand=True, **once)
-    assert ours.answer[0] == loop.answer[0]
-    report("10M × 30", ours, loop, "plain loop", f"{ours.answer[1]} jobs against {loop.answer[1]}")
-    wider = measure(in_spark, path=tables.tall_parquet(200_000, 120), **once)
+    for label, warm in [("a new session", False), ("the session's second search", True)]:
+        job = {"path": tables.tall_parquet(10_000_000), "repeats": 1, "warm": warm}
+        ours, loop = measure(in_spark, **job), measure(in_spark, by_hand=True, **job)
+        assert ours.answer[0] == loop.answer[0]
+        report(label, ours, loop, "plain loop", f"{ours.answer[1]} jobs against {loop.answer[1]}")
+    wider = measure(in_spark, path=tables.tall_parquet(200_000, 120), repeats=1, warm=False)
     report("200k × 120", wider, note=f"{wider.answer[1]} jobs")
 
 
