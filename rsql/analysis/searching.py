@@ -134,8 +134,8 @@ class Search:
         if weak:
             warn(
                 f"{len(weak)} of {len(found.chosen)} picks did not beat chance: "
-                f"{some(self.space.prepared.named(weak))}. They fit these rows, and may say nothing about "
-                "others. --method probe keeps only what beats chance."
+                f"{some(self.space.prepared.named(weak))}. Such a pick fits these rows, and may say nothing "
+                "about others. --method probe keeps only what beats chance."
             )
         return found, verdicts, "holds"
 

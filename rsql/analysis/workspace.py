@@ -59,7 +59,9 @@ class Workspace:
 
     def need_decision(self, work: str) -> None:
         if not self.prepared.decisions:
-            raise InputError(f"{work} needs a decision: add -d COLUMN (decision=...).")
+            raise InputError(
+                f"{work} needs a decision: add -d COLUMN (decision=...). `rsql inspect` lists the columns."
+            )
 
 
 def check_seed(seed: int) -> int:
