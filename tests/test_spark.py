@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 import rsql
-from rsql.counting import packing, plan, tall
+from rsql.counting import packing, plan
 from tests import engines
 from tests.conftest import needed
 from tests.made import DATASETS, ROOT
@@ -38,15 +38,18 @@ def test_a_dataframe_keeps_its_cache_and_a_round_is_one_job(spark, expected):
     frame.unpersist()
 
 
-def test_a_scan_for_each_cube_over_several_words(spark, expected, monkeypatch):
-    monkeypatch.setattr(tall, "_LEAST_ROWS_FOR_SPARK_SCANS", 0)
+def test_dense_keys_over_several_words_and_scans(spark, monkeypatch):
+    monkeypatch.setattr(plan, "_MOST_MASKS_A_SPARK_SCAN", 3)
     monkeypatch.setattr(plan, "_LEAST_ROWS_FOR_OWN_SCAN", 0)
     monkeypatch.setattr(plan, "_ROWS_A_CUBE_CELL", 1)
     monkeypatch.setattr(packing, "WORD_BITS", 9)
+    with rsql.open(VOTE, decision="class") as table:
+        expected = table.reduct().steps
     sent = []
     frame = spark.connection.read.parquet(str(VOTE))
     with rsql.open(frame, decision="class", trace=lambda sql, _: sent.append(sql)) as table:
-        assert list(table.reduct().attributes) == expected
+        steps = table.reduct().steps
+    assert [(own.attribute, own.gain) for own in steps] == [(own.attribute, own.gain) for own in expected]
     assert max(sql.count("AS dense") for sql in sent) > 2
 
 

@@ -17,6 +17,11 @@ _ROWS_A_CUBE_CELL = 32
 _MOST_CUBE_CELLS = 2**17
 _LEAST_ROWS_FOR_OWN_SCAN = 60_000  # below this, planning a scan costs more than sharing one
 _MOST_SETS_A_STATEMENT = 2_000
+# Spark pays dearly to compile and read each scan, so there smaller cubes share one.
+_MOST_SPARK_CUBE_CELLS = 2**15
+_MOST_SPARK_SCAN_CELLS = 5 * 2**15
+_MOST_MASKS_A_SPARK_SCAN = 16
+_LEAST_KEYS_A_SPARK_SCAN = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -54,21 +59,21 @@ class Scan:
     source: str
     words: tuple[int, ...]
     masks: list[tuple[int, ...]] = field(default_factory=list)
+    cells: int = 0
 
-    @property
-    def runs(self) -> list[Run]:
-        """The bits of a lone mask, side by side. Empty if there is no lone mask, or it needs over a word."""
-        if len(self.masks) > 1:
-            return []
-        runs, used = [], 0
-        for word, left in zip(self.words, self.masks[0][1:], strict=True):
-            while left:
-                lowest = left & -left
-                run = left & ~(left + lowest)
-                start = lowest.bit_length() - 1
-                runs.append(Run(word, run >> start, start, used))
-                left, used = left ^ run, used + run.bit_count()
-        return runs if used <= WORD_BITS else []
+    def dense_keys(self) -> tuple[list[list[Run]], int] | None:
+        """Each mask's bits side by side, and the widest one's bits. None for few rows or too many bits."""
+        if self.packed.rows < _LEAST_ROWS_FOR_OWN_SCAN:
+            return None
+        width = max(sum(mask.bit_count() for mask in masks) for _, *masks in self.masks)
+        if width + (len(self.masks) - 1).bit_length() > WORD_BITS:
+            return None
+        return [list(_runs(self.words, masks)) for _, *masks in self.masks], width
+
+    def is_full_for_spark(self, cube: Cube) -> bool:
+        repaid = len(self.masks) * self.packed.rows >= _LEAST_KEYS_A_SPARK_SCAN
+        crowded = self.cells + cube.cells > _MOST_SPARK_SCAN_CELLS
+        return len(self.masks) >= _MOST_MASKS_A_SPARK_SCAN or (repaid and crowded)
 
 
 @dataclass
@@ -80,9 +85,19 @@ class Statement:
     keys: int
 
 
-def cubes(batch: Batch, sizes: Sequence[int]) -> Iterator[Cube]:
+def _runs(words: Sequence[int], masks: Sequence[int]) -> Iterator[Run]:
+    used = 0
+    for word, left in zip(words, masks, strict=True):
+        while left:
+            lowest = left & -left
+            run, start = left & ~(left + lowest), lowest.bit_length() - 1
+            yield Run(word, run >> start, start, used)
+            left, used = left ^ run, used + run.bit_count()
+
+
+def cubes(batch: Batch, sizes: Sequence[int], *, spark: bool) -> Iterator[Cube]:
     packed, packing = batch.packed, batch.packed.packing
-    most = min(_MOST_CUBE_CELLS, packed.rows // _ROWS_A_CUBE_CELL)
+    most = min(_MOST_SPARK_CUBE_CELLS if spark else _MOST_CUBE_CELLS, packed.rows // _ROWS_A_CUBE_CELL)
     base_masks = packing.masks(batch.base, {0: packing.decision.mask})
     cube, covered = None, 0
     for question, addition in batch.additions:
@@ -100,36 +115,38 @@ def cubes(batch: Batch, sizes: Sequence[int]) -> Iterator[Cube]:
         yield cube
 
 
-def statements(planned: Sequence[Cube], *, most_cells: float, one_scan: bool) -> Iterator[Statement]:
-    """`most_cells` bounds a statement's memory. `one_scan` is for engines that pay dearly for each."""
+def statements(planned: Sequence[Cube], *, most_cells: float, spark: bool) -> Iterator[Statement]:
+    """`most_cells` bounds a statement's memory."""
     start, cells, sets = 0, 0, 0
     for end, cube in enumerate(planned):
         own = min(cube.cells, cube.packed.rows)
         if end > start and (cells + own > most_cells or sets >= _MOST_SETS_A_STATEMENT):
-            yield _statement(planned[start:end], one_scan)
+            yield _statement(planned[start:end], spark)
             start, cells, sets = end, 0, 0
         cells, sets = cells + own, sets + len(cube.sets)
-    yield _statement(planned[start:], one_scan)
+    yield _statement(planned[start:], spark)
 
 
-def _statement(planned: Sequence[Cube], one_scan: bool) -> Statement:
+def _statement(planned: Sequence[Cube], spark: bool) -> Statement:
+    one_scan = spark and planned[0].packed.rows < _LEAST_ROWS_FOR_OWN_SCAN
     touched = tuple(sorted({word for cube in planned for word in cube.masks}))
-    same_words = one_scan or len(touched) <= 3
+    same_words = spark or len(touched) <= 3
     keys = len(touched) if same_words else max(len(cube.masks) for cube in planned)
     some_shared = any(len(cube.sets) > 1 for cube in planned)
     scans: dict[tuple[object, ...], Scan] = {}
     statement = Statement([], [], [], {}, keys)
     for position, cube in enumerate(planned):
         words = touched if same_words else tuple(sorted(cube.masks))
-        shared = len(cube.sets) > 1 or (one_scan and some_shared)
-        alone = not one_scan and cube.packed.rows >= _LEAST_ROWS_FOR_OWN_SCAN
+        shared = len(cube.sets) > 1 or (spark and some_shared)
+        alone = not spark and cube.packed.rows >= _LEAST_ROWS_FOR_OWN_SCAN
         key = (position,) if alone else (cube.packed.name, words, shared)
-        if key not in scans:
+        if key not in scans or (spark and not one_scan and scans[key].is_full_for_spark(cube)):
             own = cube.packed.pack_only(cube.masks) if alone and cube.packed.pack_only else None
             scans[key] = Scan(cube.packed, own or cube.packed.name, words)
             (statement.shared if shared else statement.direct).append(scans[key])
         number = len(statement.sets_of_cubes) if shared else cube.sets[0][0]
         scans[key].masks.append((number, *in_order(cube.masks, words, len(words))))
+        scans[key].cells += cube.cells
         if shared:
             statement.sets_of_cubes.append([(q, *in_order(masks, words, keys)) for q, masks in cube.sets])
         statement.words_of.update((question, words) for question, _ in cube.sets)

@@ -36,7 +36,6 @@ from rsql.prepare.prepared import Matrix, Prepared
 _LEAST_ROWS_TO_NARROW = 3_000
 _WORTH_NARROWING = 0.65  # at most this share of the rows is still undecided
 _MOST_CELLS_A_STATEMENT = 4_000_000
-_LEAST_ROWS_FOR_SPARK_SCANS = 2_000_000  # Spark compiles each scan, which fewer rows do not repay
 _MOST_REMEMBERED = 20_000
 _ROWS_FOR_PAIRS = 1_000
 _SLOW_ROUND_SECONDS = 3.0
@@ -194,11 +193,11 @@ class TallCounter:
             if (packed.name, base) not in batches:
                 batches[packed.name, base] = plan.Batch(packed, base, self._cells(base), [])
             batches[packed.name, base].additions.append((question, added))
-        in_memory = isinstance(self._engine, DuckDBEngine)
+        in_memory, spark = isinstance(self._engine, DuckDBEngine), self._engine.dialect.name == "spark"
         return plan.statements(
-            [cube for batch in batches.values() for cube in plan.cubes(batch, self.sizes)],
+            [cube for batch in batches.values() for cube in plan.cubes(batch, self.sizes, spark=spark)],
             most_cells=_MOST_CELLS_A_STATEMENT if in_memory else math.inf,
-            one_scan=self._engine.dialect.name == "spark" and self.rows < _LEAST_ROWS_FOR_SPARK_SCANS,
+            spark=spark,
         )
 
     def _cells(self, base: int) -> int:

@@ -32,14 +32,27 @@
     {%- endif %}
 {%- endmacro %}
 
-{# The same as `by_masks`, below, by one key that has the masked bits side by side. Spark's hash table
-   looks at a key's low bits only, so masked words would all collide. #}
-{% macro by_dense_key(scan, number, keys) %}
-    SELECT {{ scan.masks[0][0] }} AS {{ number }}
-        {%- for i in range(keys) %}, {% for run in scan.runs if i < scan.words | length and run.word == scan.words[i] %}shiftleft(shiftright(dense, {{ run.dense_start }}) & {{ run.mask }}, {{ run.start }}) | {% endfor %}0L AS x{{ i }}{% endfor %}, n
+{# The same as `by_masks`, below, for Spark. Its hash table looks at a key's low bits only, so masked words
+   would all collide. Here a key has the masked bits side by side (`width` at most), then which mask it is. #}
+{% macro by_dense_keys(scan, number, runs_of_masks, width) %}
+    {% set which = "shiftright(dense, %d)" % width %}
+    SELECT CASE {{ which }}{% for mask in scan.masks %} WHEN {{ loop.index0 }} THEN {{ mask[0] }}L{% endfor %} END AS {{ number }},
+    {% for word in scan.words %}
+        CASE {{ which }}
+        {% for runs in runs_of_masks %}
+            WHEN {{ loop.index0 }} THEN {% for run in runs if run.word == word %}shiftleft(shiftright(dense, {{ run.dense_start }}) & {{ run.mask }}, {{ run.start }}) | {% endfor %}0L
+        {% endfor %}
+        END AS x{{ loop.index0 }},
+    {% endfor %}
+        n
     FROM (
-        SELECT {% for run in scan.runs %}shiftleft(shiftright(w{{ run.word }}, {{ run.start }}) & {{ run.mask }}, {{ run.dense_start }}){{ " | " if not loop.last }}{% endfor %} AS dense, {{ "sum(n)" if scan.packed.weighted else "count(*)" }} AS n
-        FROM {{ scan.source }} GROUP BY 1
+        SELECT dense, {{ "sum(n)" if scan.packed.weighted else "count(*)" }} AS n
+        FROM {{ scan.source }} LATERAL VIEW explode(array(
+        {% for runs in runs_of_masks %}
+            {% for run in runs %}shiftleft(shiftright(w{{ run.word }}, {{ run.start }}) & {{ run.mask }}, {{ run.dense_start }}) | {% endfor %}{{ loop.index0 * 2 ** width }}L{{ "," if not loop.last }}
+        {% endfor %}
+        )) keys AS dense
+        GROUP BY dense
     ) AS by_key
 {% endmacro %}
 
@@ -57,7 +70,8 @@
 {% endmacro %}
 
 {% macro grouped(scan, number, keys) -%}
-    {{ (by_dense_key if dialect.name == "spark" and scan.runs else by_masks)(scan, number, keys) }}
+    {% set dense = dialect.name == "spark" and scan.dense_keys() -%}
+    {{ by_dense_keys(scan, number, *dense) if dense else by_masks(scan, number, keys) }}
 {%- endmacro %}
 
 {# The start of a statement: the CTE counted (question, x0, x1, ..., n), a row for each cell of each set.
