@@ -49,7 +49,9 @@ def test_dense_keys_over_several_words_and_scans(spark, monkeypatch):
     frame = spark.connection.read.parquet(str(VOTE))
     with rsql.open(frame, decision="class", trace=lambda sql, _: sent.append(sql)) as table:
         steps = table.reduct().steps
-    assert [(own.attribute, own.gain) for own in steps] == [(own.attribute, own.gain) for own in expected]
+    for own, wanted in zip(steps, expected, strict=True):
+        assert (own.attribute, own.k, own.tied) == (wanted.attribute, wanted.k, wanted.tied)
+        assert own.gain == pytest.approx(wanted.gain, abs=1e-12)  # engines add floats in any order
     assert max(sql.count("AS dense") for sql in sent) > 2
 
 
