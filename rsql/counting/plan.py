@@ -71,6 +71,8 @@ class Scan:
         return [list(_runs(self.words, masks)) for _, *masks in self.masks], width
 
     def is_full_for_spark(self, cube: Cube) -> bool:
+        if self.packed.rows < _LEAST_ROWS_FOR_OWN_SCAN:
+            return False
         repaid = len(self.masks) * self.packed.rows >= _LEAST_KEYS_A_SPARK_SCAN
         crowded = self.cells + cube.cells > _MOST_SPARK_SCAN_CELLS
         return len(self.masks) >= _MOST_MASKS_A_SPARK_SCAN or (repaid and crowded)
@@ -128,7 +130,6 @@ def statements(planned: Sequence[Cube], *, most_cells: float, spark: bool) -> It
 
 
 def _statement(planned: Sequence[Cube], spark: bool) -> Statement:
-    one_scan = spark and planned[0].packed.rows < _LEAST_ROWS_FOR_OWN_SCAN
     touched = tuple(sorted({word for cube in planned for word in cube.masks}))
     same_words = spark or len(touched) <= 3
     keys = len(touched) if same_words else max(len(cube.masks) for cube in planned)
@@ -140,7 +141,7 @@ def _statement(planned: Sequence[Cube], spark: bool) -> Statement:
         shared = len(cube.sets) > 1 or (spark and some_shared)
         alone = not spark and cube.packed.rows >= _LEAST_ROWS_FOR_OWN_SCAN
         key = (position,) if alone else (cube.packed.name, words, shared)
-        if key not in scans or (spark and not one_scan and scans[key].is_full_for_spark(cube)):
+        if key not in scans or (spark and scans[key].is_full_for_spark(cube)):
             own = cube.packed.pack_only(cube.masks) if alone and cube.packed.pack_only else None
             scans[key] = Scan(cube.packed, own or cube.packed.name, words)
             (statement.shared if shared else statement.direct).append(scans[key])

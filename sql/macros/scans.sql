@@ -32,6 +32,10 @@
     {%- endif %}
 {%- endmacro %}
 
+{% macro moved_bits(value, mask, start, new_start) -%}
+    shiftleft(shiftright({{ value }}, {{ start }}) & {{ mask }}, {{ new_start }})
+{%- endmacro %}
+
 {# The same as `by_masks`, below, for Spark. Its hash table looks at a key's low bits only, so masked words
    would all collide. Here a key has the masked bits side by side (`width` at most), then which mask it is. #}
 {% macro by_dense_keys(scan, number, runs_of_masks, width) %}
@@ -40,7 +44,7 @@
     {% for word in scan.words %}
         CASE {{ which }}
         {% for runs in runs_of_masks %}
-            WHEN {{ loop.index0 }} THEN {% for run in runs if run.word == word %}shiftleft(shiftright(dense, {{ run.dense_start }}) & {{ run.mask }}, {{ run.start }}) | {% endfor %}0L
+            WHEN {{ loop.index0 }} THEN {% for run in runs if run.word == word %}{{ moved_bits("dense", run.mask, run.dense_start, run.start) }} | {% endfor %}0L
         {% endfor %}
         END AS x{{ loop.index0 }},
     {% endfor %}
@@ -49,7 +53,7 @@
         SELECT dense, {{ "sum(n)" if scan.packed.weighted else "count(*)" }} AS n
         FROM {{ scan.source }} LATERAL VIEW explode(array(
         {% for runs in runs_of_masks %}
-            {% for run in runs %}shiftleft(shiftright(w{{ run.word }}, {{ run.start }}) & {{ run.mask }}, {{ run.dense_start }}) | {% endfor %}{{ loop.index0 * 2 ** width }}L{{ "," if not loop.last }}
+            {% for run in runs %}{{ moved_bits("w" ~ run.word, run.mask, run.start, run.dense_start) }} | {% endfor %}{{ loop.index0 * 2 ** width }}L{{ "," if not loop.last }}
         {% endfor %}
         )) keys AS dense
         GROUP BY dense

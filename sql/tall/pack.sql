@@ -5,7 +5,9 @@ SELECT
     CAST({{ "d" if loop.first else "0" }}
     {%- for position, place in fields %}
         {#- Spark checks each sum and product for overflow, at twice the cost. #}
-        {{- " | shiftleft(CAST(c%d AS BIGINT), %d)" % (position, place.shift) if dialect.name == "spark" else " + c%d * CAST(%d AS BIGINT)" % (position, 2 ** place.shift) }}
+        {%- if dialect.name == "spark" %} | shiftleft(CAST(c{{ position }} AS BIGINT), {{ place.shift }})
+        {%- else %} + c{{ position }} * CAST({{ 2 ** place.shift }} AS BIGINT)
+        {%- endif %}
     {%- endfor %} AS BIGINT) AS w{{ loop.index0 }}{{ "," if not loop.last }}
 {% endfor %}
 FROM (
