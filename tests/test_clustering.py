@@ -131,7 +131,7 @@ def test_a_saved_clustering_is_cut_again_without_the_table(cli, tmp_path):
 
 
 def test_a_clustering_of_format_1_opens_and_a_damaged_one_does_not(tmp_path):
-    path = ROOT / "tests/stored/clustering-1.json"
+    path = ROOT / "tests/frozen/stored/clustering-1.json"
     assert [own.attributes for own in rsql.load(path).cut(6)][:2] == [("a2", "a5"), ("a4", "a7")]
     content = json.loads(path.read_text())
     for change, message in [({"version": 2}, "Upgrade"), ({"clusters": content["clusters"][1:]}, "damaged")]:

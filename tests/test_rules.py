@@ -124,7 +124,7 @@ def test_a_model_comes_back_whole(tmp_path, learner):
 
 
 def test_a_model_of_format_1_opens_and_a_damaged_one_does_not(tmp_path):
-    path = ROOT / "tests/stored/model-1.json"
+    path = ROOT / "tests/frozen/stored/model-1.json"
     new = {
         "legs": [4, 2, 0],
         "milk": [True, False, False],
