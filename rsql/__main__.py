@@ -1,3 +1,3 @@
-from rsql.cli import main
+from rsql.cli.app import main
 
 main()

@@ -5,63 +5,106 @@ import importlib
 import inspect
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from types import ModuleType
 
 
 class RsqlError(Exception):
-    """The base of every error that rsql raises."""
+    """The base of every error that rsql raises. `code` names its kind, for scripts."""
+
+    code = "error"
+
+    def __init__(self, *arguments: object, code: str | None = None) -> None:
+        super().__init__(*arguments)
+        self.code = code or self.code
 
 
 class InputError(RsqlError, ValueError):
     """A source, a column or an option cannot be used as given."""
 
+    code = "bad_input"
+
 
 class UnknownColumnError(InputError):
     """A name is not a column of the table."""
+
+    code = "unknown_column"
+
+
+class OptionError(InputError):
+    code = "bad_option"
+
+
+class FileError(InputError):
+    code = "unreadable_file"
+
+
+class UnwritableError(InputError):
+    code = "unwritable_file"
 
 
 class QueryError(RsqlError):
     """The engine failed. The driver's own error is the cause."""
 
-    def __init__(self, message: str, *, template: str = "", sql: str = "") -> None:
-        super().__init__(message)
-        self.template = template
-        self.sql = sql
+    code = "query_failed"
+
+    def __init__(self, message: str, *, template: str = "", sql: str = "", code: str | None = None) -> None:
+        super().__init__(message, code=code)
+        self.template, self.sql = template, sql
 
 
 class RsqlWarning(UserWarning):
-    """Something about the table or the result that changes how to read it."""
+    """Something about the table or the result that changes how to read it. `code` names its kind."""
+
+    code = "warning"
 
 
-_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
+@dataclass(frozen=True)
+class Notice:
+    code: str
+    message: str
 
 
-def warn(message: str) -> None:
-    if (notes := _collected.get()) is not None:
-        notes.append(message)
+# From the innermost block out. One that returns true has swallowed the notice.
+_listeners: ContextVar[tuple[Callable[[Notice], object], ...]] = ContextVar("listeners", default=())
+
+
+def warn(code: str, message: str) -> None:
+    if any(listener(Notice(code, message)) for listener in _listeners.get()):
+        return
     level, frame = 1, inspect.currentframe()
     while frame and frame.f_globals.get("__name__", "").startswith(("rsql", "contextlib")):
         level, frame = level + 1, frame.f_back  # point at the user's own line
-    warnings.warn(message, RsqlWarning, stacklevel=level)
+    warning = RsqlWarning(message)
+    warning.code = code
+    warnings.warn(warning, stacklevel=level)
 
 
 @contextmanager
-def collecting() -> Iterator[list[str]]:
-    """The warnings that a block gives. They are still raised."""
-    notes: list[str] = []
-    token = _collected.set(notes)
+def listening(listener: Callable[[Notice], object]) -> Iterator[None]:
+    token = _listeners.set((listener, *_listeners.get()))
     try:
-        yield notes
+        yield
     finally:
-        _collected.reset(token)
+        _listeners.reset(token)
+
+
+@contextmanager
+def silenced(*codes: str) -> Iterator[None]:
+    """Without the warnings of these kinds; with none named, without any."""
+    with listening(lambda notice: not codes or notice.code in codes):
+        yield
+
+
+CONTROL_CHARACTER = re.compile(r"([\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])")
 
 
 def printable(text: str) -> str:
     """The user's text with its control characters spelled out, so that it cannot drive a terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda m: repr(m[0])[1:-1], text)
+    return CONTROL_CHARACTER.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 def some(names: Sequence[object], most: int = 5) -> str:
@@ -84,16 +127,17 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 def check_choice(option: str, value: object, choices: Sequence[str]) -> None:
     if value not in choices:
-        raise InputError(f'{option} "{value}" is not one of: {", ".join(choices)}.')
+        raise OptionError(f'{option} "{value}" is not one of: {", ".join(choices)}.')
 
 
 def check_at_least(option: str, value: float | None, least: float) -> None:
     if value is not None and not value >= least:
-        raise InputError(f"{option} must be at least {least}, not {value}.")
+        raise OptionError(f"{option} must be at least {least}, not {value}.")
 
 
 def optional_module(module: str, *, package: str, purpose: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise InputError(f"{purpose} needs a package that is not installed: pip install {package}") from error
+        message = f"{purpose} needs a package that is not installed: pip install {package}"
+        raise InputError(message, code="missing_package") from error

@@ -1,6 +1,5 @@
 """scikit-learn estimators. They take numbers, text and missing values, in arrays or data frames."""
 
-import warnings
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -8,8 +7,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 import rsql
-from rsql.display import free_names
-from rsql.errors import optional_module
+from rsql.errors import optional_module, silenced
+from rsql.present.display import free_names
 from rsql.sources import frames
 
 optional_module("sklearn", package="scikit-learn", purpose="rsql.sklearn")
@@ -62,9 +61,7 @@ class _OnTables:
         [decision] = free_names(["class"], table.column_names)
         seed = int(validation.check_random_state(self.random_state).randint(2**31 - 1))
         options = {"discretize": self.discretize, "categorical": self.categorical, "seed": seed}
-        with warnings.catch_warnings():
-            # Binning is our default here, not the user's wish.
-            warnings.filterwarnings("ignore", "Nothing was binned")
+        with silenced("nothing_binned"):  # binning is our default here, not the user's wish
             return rsql.open(table.append_column(decision, [codes]), decision=decision, **options), classes
 
 

@@ -4,33 +4,35 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from typing import Any, Self
 
-from rsql import stored
-from rsql.analysis import checks, family, inspection, plain_sql
-from rsql.analysis import regions as sets
-from rsql.analysis.clusterer import Clusterer
-from rsql.analysis.clusters import Clustering, read_clustering
-from rsql.analysis.comparison import Comparison, Several, Study
-from rsql.analysis.enumeration import Enumeration, Keys
-from rsql.analysis.evaluation import Evaluation, Evaluator
-from rsql.analysis.importance import Importance, importance
-from rsql.analysis.learning import Learning, warn_of_weak_rules
-from rsql.analysis.pools import Labels, Narrowing, resolve
-from rsql.analysis.predictions import is_majority
-from rsql.analysis.reduct import Reduct
-from rsql.analysis.rule_set import RuleSet, read_rules
-from rsql.analysis.searching import Search
-from rsql.analysis.substitutes import Substitutes, substitutes
-from rsql.analysis.workspace import Workspace, check_seed
+from rsql.clusters.clusterer import Clusterer
+from rsql.clusters.clustering import Clustering, read_clustering
+from rsql.clusters.pools import Labels, resolve
+from rsql.data import inspection
+from rsql.data.choices import Choices, Discretize, choose
+from rsql.data.preparing import prepare, warn_of_columns
 from rsql.engines.base import Trace
-from rsql.engines.duckdb import DuckDBEngine
-from rsql.errors import InputError, check_at_least, check_choice, collecting
-from rsql.output import StrPath
-from rsql.prepare.choices import Choices, Discretize, choose
-from rsql.prepare.run import prepare
+from rsql.errors import Notice, check_at_least, listening
+from rsql.present import stored
+from rsql.present.output import StrPath
+from rsql.reducts import checks
+from rsql.reducts.enumeration import FamilySearch, Keys
+from rsql.reducts.family import Family
+from rsql.reducts.importance import Importance, importance
+from rsql.reducts.reduct import Reduct
+from rsql.reducts.searching import Search
+from rsql.reducts.study import Comparison, Several, Study
+from rsql.reducts.substitutes import Substitutes, substitutes
+from rsql.regions import answers, plain_sql
+from rsql.rules.evaluation import Evaluation, Evaluator
+from rsql.rules.learners import Learning
+from rsql.rules.learning import learn, warn_of_weak_rules
+from rsql.rules.predictions import is_majority
+from rsql.rules.rule_set import RuleSet, read_rules
 from rsql.search.goal import Goal, Margin, Progress
-from rsql.sources.opening import Access, Opener
-from rsql.sources.reading import Reading, texts
+from rsql.sources.opening import Opener, reading_options
+from rsql.sources.reading import texts
 from rsql.sources.source import Columns, Source
+from rsql.workspace import Workspace, check_seed
 
 
 def open(
@@ -71,46 +73,26 @@ def open(
     or `query` says what to read. `progress(stage, done, total)` follows long work, and
     `trace(sql, seconds)` receives each statement. docs/python.md has the rest.
     """
-    access = Access(table, query, filter, long, pull, ignore_case, memory_limit, threads, trace)
-    reading = Reading(
-        encoding,
-        delimiter,
-        decimal,
-        date_format,
-        header,
-        skip,
-        texts(null),
-        texts(categorical),
-        sheet,
-        transpose,
-        labels,
-    )
+    given = dict(locals())
+    access, reading = reading_options(given)
+    notices: list[Notice] = []
     with ExitStack() as resources:
         opener = Opener(access, reading, resources)
-        with collecting() as notes:
+        with listening(notices.append):
             whole = opener.open(source, texts(decision), texts(id))
-        choosing: dict[str, Any] = {
-            "decision": decision,
-            "attributes": attributes,
-            "exclude": exclude,
-            "id": id,
-            "discretize": discretize,
-            "categorical": categorical,
-            "sample_rows": sample_rows,
-        }
-        rows = opener.pulled(whole, _choices(whole, choosing).columns) if pull else whole
+        rows = opener.pulled(whole, _choices(whole, given).columns) if pull else whole
 
         def workspace(changes: dict[str, Any]) -> Workspace:
-            options = choosing | changes
+            options, more = given | changes, list(notices)
             choices, size = _choices(whole, options), options["sample_rows"]
             sample = None if size is None else opener.sampled(rows, choices.columns, size, check_seed(seed))
-            prepared, more = prepare(sample or rows, choices)
-            space = Workspace(prepared, seed, progress)
-            space.origin, space.sampled_from, space.notes = whole.origin, sample and rows, list(notes)
-            space.reading = reading
-            for note in more:
-                space.warn_once(note)
-            if isinstance(space.engine, DuckDBEngine) and space.engine.borrowed:
+            with listening(more.append):
+                space = Workspace(prepare(sample or rows, choices), seed, progress)
+                warn_of_columns(space.dataset)
+            space.origin, space.reading, space.notices = whole.origin, reading, more
+            if sample:
+                space.is_sample_of(rows)
+            if space.engine.borrowed:
                 _ = space.counter  # now, while the table is as it was profiled: its owner may change it later
             return space
 
@@ -140,21 +122,22 @@ class DecisionTable:
     ) -> None:
         self._space, self._workspace, self._resources = space, workspace, resources
 
-    def _rechosen(self, changes: dict[str, Any]) -> "DecisionTable":
-        """The same rows, not read again, with other columns, bins or sample. It closes with this table."""
-        return DecisionTable(self._workspace(changes), self._workspace, ExitStack())
+    def _asked(self, arguments: dict[str, Any]) -> tuple[Workspace, dict[str, Any]]:
+        """From a method's arguments: the workspace with their seed and progress, and the other options."""
+        options = {name: value for name, value in arguments.items() if name != "self"}
+        return self._space.asked_with(options.pop("seed", None), options.pop("progress")), options
 
     @property
     def attributes(self) -> tuple[str, ...]:
-        return self._space.prepared.names
+        return self._space.dataset.names
 
     @property
     def decision(self) -> tuple[str, ...]:
-        return self._space.prepared.choices.decision
+        return self._space.dataset.choices.decision
 
     @property
     def rows(self) -> int:
-        return self._space.prepared.rows
+        return self._space.dataset.rows
 
     def close(self) -> None:
         self._resources.close()
@@ -173,19 +156,19 @@ class DecisionTable:
 
     def inspect(self) -> inspection.Inspection:
         """Each column's type, distinct values and NULLs, and the flags that the table needs."""
-        return inspection.inspect(self._space)
+        return inspection.inspect(self._space.dataset, self._space.notices)
 
-    def dependency(self, using: Columns = None) -> sets.Dependency:
+    def dependency(self, using: Columns = None) -> answers.Dependency:
         """How far the attributes decide the outcome."""
-        return sets.dependency(self._space, using)
+        return answers.dependency(self._space, using)
 
-    def classes(self, using: Columns = None, *, id: Columns = None) -> sets.Classes:
+    def classes(self, using: Columns = None, *, id: Columns = None) -> answers.Classes:
         """The groups of rows that are equal on the attributes; with an id, the rows of each."""
-        return sets.classes(self._space, using, id)
+        return answers.classes(self._space, using, id)
 
-    def conflicts(self, using: Columns = None, *, id: Columns = None) -> sets.Conflicts:
+    def conflicts(self, using: Columns = None, *, id: Columns = None) -> answers.Conflicts:
         """The rows that are equal on the attributes and differ in the decision."""
-        return sets.conflicts(self._space, using, id)
+        return answers.conflicts(self._space, using, id)
 
     def approximate(
         self,
@@ -195,26 +178,26 @@ class DecisionTable:
         concept: str | None = None,
         id: Columns = None,
         beta: Margin = 1,
-    ) -> sets.Approximation:
+    ) -> answers.Approximation:
         """The lower, boundary and negative regions of a decision `value`, or of a `concept` in SQL."""
-        return sets.approximate(self._space, using, value, concept, id, beta)
+        return answers.approximate(self._space, using, value, concept, id, beta)
 
-    def regions(self, using: Columns = None, *, beta: Margin = 1) -> sets.Regions:
+    def regions(self, using: Columns = None, *, beta: Margin = 1) -> answers.Regions:
         """The sizes of those regions for every value of the decision."""
-        return sets.regions(self._space, using, beta)
+        return answers.regions(self._space, using, beta)
 
     def core(
         self, *, criterion: str | None = None, margin: Margin = 0, progress: Progress | None = None
     ) -> checks.Core:
         """The attributes that every reduct has, as a tuple of names."""
-        space = self._space
-        return checks.core(space, Goal(space.limits, criterion, margin=margin), space.progress(progress))
+        space = self._space.asked_with(None, progress)
+        return checks.core(space, Goal(space.extremes, criterion, margin=margin))
 
     def check(
         self, using: Columns = None, *, criterion: str | None = None, margin: Margin = 0
     ) -> checks.Check:
         """Whether the attributes are a reduct, and what each contributes."""
-        return checks.check(self._space, using, Goal(self._space.limits, criterion, margin=margin))
+        return checks.check(self._space, using, Goal(self._space.extremes, criterion, margin=margin))
 
     def reduct(
         self,
@@ -238,23 +221,8 @@ class DecisionTable:
         progress: Progress | None = None,
     ) -> Reduct:
         """A few attributes that decide as much as all of them. Without a decision, an absolute reduct."""
-        space = self._space
-        return Search(
-            space,
-            method=method,
-            criterion=criterion,
-            measure=measure,
-            margin=margin,
-            core_first=core_first,
-            prune=prune,
-            explain=explain,
-            require=require,
-            order=order,
-            time_limit=time_limit,
-            narrowing=Narrowing(clusters, groups, drop, within, screen),
-            seed=space.seed(seed),
-            progress=space.progress(progress),
-        ).run()
+        space, options = self._asked(locals())
+        return Search(**options).run(space)
 
     def reducts(
         self,
@@ -276,33 +244,13 @@ class DecisionTable:
         screen: float | None = None,
         seed: int | None = None,
         progress: Progress | None = None,
-    ) -> family.Family:
+    ) -> Family:
         """A family of `n` reducts. Run i depends on the seed and i alone.
 
         The method "all" finds every reduct instead, within the limits, and hands each to `found` at once.
         """
-        space = self._space
-        check_choice("method", method, (*family.METHODS, "all"))
-        check_at_least("the number of reducts", n, 1)
-        check_at_least("candidates", candidates, 1)
-        goal, seed, progress = (
-            Goal(space.limits, criterion, measure, margin),
-            space.seed(seed),
-            space.progress(progress),
-        )
-        narrowing, enumeration = (
-            Narrowing(clusters, groups, drop, within, screen),
-            Enumeration(limit, max_size, time_limit, found),
-        )
-        if method == "all":
-            narrowing.refuse("all")
-            return enumeration.reducts(space, goal, progress)
-        if any(option is not None for option in vars(enumeration).values()):
-            raise InputError(
-                "limit, max-size and time-limit are for --method all. For more or fewer runs, use -n."
-            )
-        pool = narrowing.pool(space, method, seed, progress)
-        return family.family(space, goal, method, pool, n, candidates, seed, progress)
+        space, options = self._asked(locals())
+        return FamilySearch(**options).run(space)
 
     def keys(
         self,
@@ -314,15 +262,14 @@ class DecisionTable:
         progress: Progress | None = None,
     ) -> Keys:
         """The minimal sets of attributes that tell rows apart as all attributes do. `found` gets each at once."""
-        return Enumeration(limit, max_size, time_limit, found).keys(
-            self._space, self._space.progress(progress)
-        )
+        space, options = self._asked(locals())
+        return FamilySearch(**options).keys(space)
 
     def importance(
         self, reducts: Iterable[Columns], *, seed: int | None = None, progress: Progress | None = None
     ) -> Importance:
         """Each attribute's frequency and mean significance in a family, beside those of shuffled columns."""
-        return importance(self._space, reducts, self._space.seed(seed), self._space.progress(progress))
+        return importance(self._space.asked_with(seed, progress), reducts)
 
     def cluster(
         self,
@@ -336,9 +283,10 @@ class DecisionTable:
         progress: Progress | None = None,
     ) -> Clustering:
         """Groups of attributes that discern the same pairs of rows; or the figures of your own `groups`."""
-        space = self._space
-        clusterer = Clusterer(space, screen, space.seed(seed), space.progress(progress))
-        return resolve(space, clusterer, clusters, groups, dissimilarity, grouping, medoids=True)
+        space = self._space.asked_with(seed, progress)
+        return resolve(
+            space, Clusterer(space, screen), clusters, groups, dissimilarity, grouping, medoids=True
+        )
 
     def substitutes(
         self, using: Columns = None, *, n: int = 3, criterion: str | None = None, margin: Margin = 0
@@ -348,7 +296,7 @@ class DecisionTable:
         check_at_least("the number of substitutes", n, 1)
         using = self.reduct(criterion=criterion, margin=margin) if using is None else using
         return substitutes(
-            space, Goal(space.limits, criterion, margin=margin), space.prepared.positions(using), n
+            space, Goal(space.extremes, criterion, margin=margin), space.dataset.positions(using), n
         )
 
     def compare(
@@ -368,20 +316,16 @@ class DecisionTable:
         progress: Progress | None = None,
     ) -> Comparison:
         """Families of `n` reducts for every grouping, number of clusters, method and number of candidates."""
-        space = self._space
-        goal, seed, progress = (
-            Goal(space.limits, criterion, measure, margin),
-            space.seed(seed),
-            space.progress(progress),
+        space = self._space.asked_with(seed, progress)
+        study = Study(
+            space, Goal(space.extremes, criterion, measure, margin), Clusterer(space, screen), n, repeats
         )
-        study = Study(space, goal, Clusterer(space, screen, seed, progress), n, repeats, seed, progress)
         return study.run(grouping, clusters, method, candidates)
 
     def rules(self, *, seed: int | None = None, progress: Progress | None = None, **options: Any) -> RuleSet:
         """If-then rules, by the `learner` "reduct", "cover" or "ensemble". docs/rules.md lists the options."""
-        space, learning = self._space, Learning.of(options)
-        learnt = learning.run(space, space.seed(seed), space.progress(progress))
-        warn_of_weak_rules(learnt, learning.target is not None)
+        learnt = learn(Learning(**options), self._space.asked_with(seed, progress))
+        warn_of_weak_rules(learnt, options.get("target") is not None)
         return RuleSet(learnt)
 
     def evaluate(
@@ -396,10 +340,8 @@ class DecisionTable:
         **options: Any,
     ) -> Evaluation:
         """The accuracy of `rules(**options)` over stratified folds, or on a `test` source."""
-        space = self._space
-        evaluator = Evaluator(
-            space, Learning.of(options), is_majority(default), space.seed(seed), space.progress(progress)
-        )
+        space = self._space.asked_with(seed, progress)
+        evaluator = Evaluator(space, Learning(**options), is_majority(default))
         if test is None:
             return evaluator.on_folds(folds)
         return evaluator.on_test(test, vars(space.reading) | {"table": test_table})
@@ -415,14 +357,16 @@ class DecisionTable:
         dialect: str | None = None,
     ) -> str:
         """A query that stands alone: for classes, approximate, conflicts, dependency, pairs, core or votes."""
-        space = self._space
-        return plain_sql.of_table(
-            space.prepared,
-            space.origin,
-            question,
-            using=using,
-            value=value,
-            concept=concept,
-            beta=beta,
-            dialect=dialect,
+        asked: dict[str, Any] = {"value": value, "concept": concept, "beta": beta, "dialect": dialect}
+        return str(
+            plain_sql.of_table(self._space.dataset, self._space.origin, question, using=using, **asked)
         )
+
+
+def workspace_of(table: DecisionTable) -> Workspace:
+    return table._space
+
+
+def rechosen(table: DecisionTable, changes: dict[str, Any]) -> DecisionTable:
+    """The same rows, not read again, with other columns, bins or sample. It closes with the table."""
+    return DecisionTable(table._workspace(changes), table._workspace, ExitStack())

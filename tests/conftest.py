@@ -3,24 +3,34 @@ import os
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
 import duckdb
 import pytest
 
-from rsql.counting import layouts, packed, packing, plan, tall, wide
-from rsql.engines.duckdb import DuckDBEngine
+from rsql.counting import counters, packed, packing, plan, tall, wide
+from rsql.engines.duckdb import LocalEngine
 from rsql.sources import source
 from tests import engines
 from tests.made import ROOT
 
-LAYOUTS = ["masks", "cells", "wide in arrow", "tall", "tall in arrow", "tall in pieces", "no scratch"]
+LAYOUTS = [
+    "masks",
+    "cells",
+    "wide in arrow",
+    "tall",
+    "tall in arrow",
+    "tall in pieces",
+    "no scratch",
+    "plain",
+]
 
 
 @pytest.fixture(params=LAYOUTS)
 def layout(request, monkeypatch):
     """Sends small tables down each of the paths that only a table's shape would choose."""
     name = request.param
-    monkeypatch.setattr(layouts, "is_wide", lambda *_: name in ("masks", "cells", "wide in arrow"))
+    monkeypatch.setattr(counters, "is_wide", lambda *_: name in ("masks", "cells", "wide in arrow"))
     if name in ("masks", "cells"):
         monkeypatch.setattr(wide, "_FEW_CANDIDATES", 0)
         monkeypatch.setattr(wide, "_WORDS_FOR_THE_PRICE_OF_A_CELL", 10**9 if name == "masks" else 0)
@@ -28,7 +38,9 @@ def layout(request, monkeypatch):
         monkeypatch.setattr(source, "MOST_BOUND_COLUMNS", 0)
     if name == "no scratch":
         monkeypatch.setattr(plan, "_LEAST_ROWS_FOR_OWN_SCAN", 25)
-        monkeypatch.setattr(DuckDBEngine, "can_store", False)
+        monkeypatch.setattr(LocalEngine, "can", replace(LocalEngine.can, scratch=False))
+    if name == "plain":
+        monkeypatch.setattr(LocalEngine, "can", replace(LocalEngine.can, bit_operations=False))
     if name == "tall in pieces":
         monkeypatch.setattr(packing, "WORD_BITS", 7)
         monkeypatch.setattr(packed, "_LEAST_ROWS_TO_COLLAPSE", 0)

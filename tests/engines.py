@@ -13,8 +13,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from rsql.engines.dialects import DUCKDB, POSTGRES, SPARK
+from rsql.engines.dialects import dialect_named
 
+DUCKDB, POSTGRES, SPARK = map(dialect_named, ("duckdb", "postgres", "spark"))
 PASSWORD = "s3cret-reader"
 _numbers = count()
 

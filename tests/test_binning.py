@@ -58,7 +58,7 @@ def test_quantiles_are_the_values_at_their_ranks(count):
     values = random.Random(count).sample(range(10**6), 490)
     ranked = sorted(values)
     with rsql.open({"a": values}, discretize=f"quantile:{count}") as table:
-        cuts = table._space.prepared.attribute(0).bins.cuts
+        cuts = table._space.dataset.attribute(0).bins.cuts
     assert list(cuts) == [ranked[-(-j * 490 // count) - 1] for j in range(1, count)]
 
 

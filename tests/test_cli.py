@@ -92,7 +92,7 @@ def test_ctrl_c_stops_a_query_and_leaves_nothing(tmp_path):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
-            next(line for line in process.stderr if "filtered LIMIT 0" in line)
+            next(line for line in process.stderr if "source/filtered" in line)
             with pytest.raises(subprocess.TimeoutExpired):
                 process.wait(1)
             process.send_signal(signal.SIGINT)

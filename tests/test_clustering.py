@@ -6,9 +6,8 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 import rsql
-from rsql.analysis.clusterer import Clusterer
+from rsql.clusters.clusterer import Clusterer
 from rsql.counting import pairs
-from rsql.search.goal import no_progress
 from tests.made import DATASETS, ROOT, awkward, planted
 from tests.oracle import Oracle
 
@@ -16,7 +15,7 @@ PAPER = DATASETS / "janusz_slezak.csv"
 
 
 def condensed(table, name):
-    return Clusterer(table._space, None, 0, no_progress)._condensed(name, np.arange(len(table.attributes)))
+    return Clusterer(table._space, None).condensed(name, np.arange(len(table.attributes)))
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -19,7 +19,7 @@ def read(request, tmp_path, monkeypatch):
     def read(content, name="table.csv", **options):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         with rsql.open(tmp_path / name, **options) as table:
-            source = table._space.prepared.source
+            source = table._space.dataset.source
             return source.to_arrow(list(source.kinds)).to_pydict()
 
     return read

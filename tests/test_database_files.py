@@ -5,7 +5,7 @@ import duckdb
 import pytest
 
 import rsql
-from rsql.display import jsonable
+from rsql.present.display import jsonable
 from tests.made import DATASETS, sunburn
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import rsql
-from rsql.display import jsonable
+from rsql.present.display import jsonable
 from tests.made import awkward, mixed, sunburn
 from tests.oracle import Oracle
 

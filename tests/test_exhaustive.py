@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import rsql
-from rsql.counting import layouts
+from rsql.counting import counters
 from rsql.search import exhaustive
 from tests.made import DATASETS, awkward, of_rows, planted, sunburn
 from tests.oracle import MEASURES, Oracle
@@ -34,7 +34,7 @@ def test_against_brute_force(layout, seed):
 @pytest.mark.parametrize("rows", [4, 12])
 def test_a_glance_at_the_first_rows_loses_no_reduct(engine, monkeypatch, rows):
     monkeypatch.setattr(exhaustive, "_GLANCE_ROWS", rows)
-    monkeypatch.setattr(layouts, "is_wide", lambda *_: False)
+    monkeypatch.setattr(counters, "is_wide", lambda *_: False)
     values = np.random.default_rng(rows).integers(0, 3, (6, 50))
     columns = {f"a{i}": own.tolist() for i, own in enumerate([*values, values[0]])}
     columns["d"] = (values[:3].sum(axis=0) % 2).tolist()

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import rsql
-from rsql.analysis.family import METHODS
 from rsql.counting import pairs
 from rsql.search import proposers
 from rsql.search.overlap import average_maximal_overlap, stability
+from rsql.search.proposers import DRAWING as METHODS
 from tests.made import DATASETS, awkward, planted, sunburn
 from tests.oracle import MEASURES, Oracle
 

@@ -27,7 +27,7 @@ ROWS = [list(CLEAN), *map(list, zip(*CLEAN.values(), strict=True))]
 
 def read(path, **options):
     with rsql.open(path, **options) as table:
-        source = table._space.prepared.source
+        source = table._space.dataset.source
         return source.to_arrow(list(source.kinds)).to_pydict()
 
 

@@ -213,7 +213,7 @@ def naive_mdl(rows):
 
 
 def cuts_of(table):
-    return {name: list(bins.cuts) for name, bins in table._space.prepared.binnings().items()}
+    return {name: list(bins.cuts) for name, bins in table._space.dataset.binnings().items()}
 
 
 @pytest.mark.parametrize("layout", ["tall", "wide in arrow"], indirect=True)

@@ -39,7 +39,7 @@ def test_a_dataframe_keeps_its_cache_and_a_round_is_one_job(spark, expected):
 
 
 def test_dense_keys_over_several_words_and_scans(spark, monkeypatch):
-    monkeypatch.setattr(plan, "_MOST_MASKS_A_SPARK_SCAN", 3)
+    monkeypatch.setattr(plan, "_MOST_MASKS_A_SHARED_SCAN", 3)
     monkeypatch.setattr(plan, "_LEAST_ROWS_FOR_OWN_SCAN", 0)
     monkeypatch.setattr(plan, "_ROWS_A_CUBE_CELL", 1)
     monkeypatch.setattr(packing, "WORD_BITS", 9)

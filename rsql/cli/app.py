@@ -11,7 +11,7 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from rsql.cli.options import Columns, Output, Rows, SourceArgument
+from rsql.cli.options import ColumnOptions, Output, SourceArgument, SourceOptions
 from rsql.cli.session import Session, say
 from rsql.errors import InputError, RsqlError, RsqlWarning
 
@@ -59,12 +59,16 @@ def command(*groups: type, name: str | None = None) -> Callable[[F], F]:
     """
 
     def register(function: F) -> F:
-        own = list(inspect.signature(function).parameters.values())[1:]
+        declared = list(inspect.signature(function).parameters.values())[1:]
         grouped = {
-            parameter.name: parameter.annotation for parameter in own if is_dataclass(parameter.annotation)
+            parameter.name: parameter.annotation
+            for parameter in declared
+            if is_dataclass(parameter.annotation)
         }
-        parameters = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in own if p.name not in grouped]
-        if Rows in groups and all(parameter.name != "source" for parameter in own):
+        parameters = [
+            p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in declared if p.name not in grouped
+        ]
+        if SourceOptions in groups and all(parameter.name != "source" for parameter in declared):
             source = inspect.Parameter("source", inspect.Parameter.KEYWORD_ONLY, annotation=SourceArgument)
             parameters.append(source)
         for group in (*grouped.values(), *groups):
@@ -77,7 +81,7 @@ def command(*groups: type, name: str | None = None) -> Callable[[F], F]:
             groups_file = given.get("groups")
             shared = {group: take(group) for group in groups}
             given.update({key: take(group) for key, group in grouped.items()})
-            source = given["source"] if any(p.name == "source" for p in own) else given.pop("source", "")
+            source = given["source"] if any(p.name == "source" for p in declared) else given.pop("source", "")
             with Session(source or "", shared) as session:
                 session.protect(groups_file)
                 session.present(function(session, **given))
@@ -91,7 +95,7 @@ def command(*groups: type, name: str | None = None) -> Callable[[F], F]:
 
 
 def table_command(function: F) -> F:
-    return command(Columns, Rows, Output)(function)
+    return command(ColumnOptions, SourceOptions, Output)(function)
 
 
 def _interrupt(*_: object) -> None:

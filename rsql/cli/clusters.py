@@ -37,23 +37,23 @@ def cluster(
 
     SOURCE may also be a saved clustering, to cut it again without the table.
     """
-    from rsql import stored
-    from rsql.analysis.clusters import read_clustering
+    from rsql.clusters.clustering import read_clustering
+    from rsql.present import stored
 
     session.check_target(save)
     session.check_picture(plot)
     if stored.is_stored(session.source):
-        found = stored.load(session.source, {"clustering": read_clustering})
-        found = found if clusters is None else found.cut(clusters)
+        clustering = stored.load(session.source, {"clustering": read_clustering})
+        clustering = clustering if clusters is None else clustering.cut(clusters)
     else:
-        found = session.open().cluster(
+        clustering = session.open().cluster(
             clusters, dissimilarity=dissimilarity, grouping=grouping, groups=groups, screen=screen
         )
     if save:
-        found.save(save)
+        clustering.save(save)
     if plot:
-        found.plot(plot)
-    return found
+        clustering.plot(plot)
+    return clustering
 
 
 @table_command
@@ -96,7 +96,7 @@ def compare(
 ) -> Any:
     """Test whether clusters make this table's reducts shorter, as Janusz and Ślęzak did."""
     session.check_picture(plot)
-    found = session.open().compare(
+    comparison = session.open().compare(
         grouping=grouping,
         clusters=clusters,
         method=method,
@@ -107,5 +107,5 @@ def compare(
         **vars(searching),
     )
     if plot:
-        found.plot(plot)
-    return found
+        comparison.plot(plot)
+    return comparison

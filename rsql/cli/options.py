@@ -34,7 +34,7 @@ Groups = Annotated[
 Screen = Annotated[
     float | None, _clusters(metavar="SHARE", help="Keep this share of the attributes, the strongest.")
 ]
-Candidates = Annotated[
+CandidatesOption = Annotated[
     int | None, Option(metavar="N", help="The sample of each step (default: the root of the unused).")
 ]
 Criterion = Annotated[
@@ -44,7 +44,7 @@ Criterion = Annotated[
         help="What must be kept: discernibility (default), gini (under a margin), dependency or entropy.",
     ),
 ]
-Measure = Annotated[
+MeasureOption = Annotated[
     str, Option(metavar="NAME", help="What ranks candidates: gini, entropy, dependency or discernibility.")
 ]
 Save = Annotated[str | None, Option(metavar="FILE", help="Save it as JSON.")]
@@ -52,7 +52,7 @@ Plot = Annotated[str | None, Option(metavar="FILE", help="Draw it, as .png or .s
 
 
 @dataclass
-class Narrowing:
+class ClusterOptions:
     clusters: Clusters = None
     groups: Groups = None
     drop: Annotated[
@@ -63,7 +63,7 @@ class Narrowing:
 
 
 @dataclass
-class Columns:
+class ColumnOptions:
     decision: Annotated[
         Names, _columns("--decision", "-d", metavar="COLUMNS", help="The outcome to explain.")
     ] = None
@@ -92,7 +92,7 @@ class Columns:
 
 
 @dataclass
-class Rows:
+class SourceOptions:
     table: Annotated[str | None, _engine(metavar="NAME", help="The table or view, in a database.")] = None
     query: Annotated[str | None, _engine(metavar="SQL", help="Or a query on it.")] = None
     pull: Annotated[bool, _engine("--pull", help="Stream the table here once, and count locally.")] = False
@@ -153,4 +153,4 @@ class Holding:
 
 @dataclass
 class Searching(Holding):
-    measure: Measure = "gini"
+    measure: MeasureOption = "gini"

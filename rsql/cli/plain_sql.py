@@ -6,15 +6,15 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from rsql.cli.app import command
-from rsql.cli.options import Columns, Names, Rows, Using
+from rsql.cli.options import ColumnOptions, Names, SourceOptions, Using
 from rsql.cli.session import Session
 from rsql.cli.tables import Beta, Concept, Value
 from rsql.errors import InputError
 
-Dialect = Annotated[str | None, Option(metavar="NAME", help="duckdb, postgres, spark or sqlite.")]
+DialectOption = Annotated[str | None, Option(metavar="NAME", help="duckdb, postgres, spark or sqlite.")]
 
 
-@command(Columns, Rows)
+@command(ColumnOptions, SourceOptions)
 def sql(
     session: Session,
     question: Annotated[
@@ -27,17 +27,17 @@ def sql(
     value: Value = None,
     concept: Concept = None,
     beta: Beta = "1",
-    dialect: Dialect = None,
+    dialect: DialectOption = None,
 ) -> Any:
     """Print a query that answers a question without rsql."""
     asked: dict[str, Any] = {"value": value, "concept": concept, "beta": beta, "dialect": dialect}
     if source:
         return session.open().sql(question, using=using, **asked)
 
-    from rsql.analysis.plain_sql import of_names
+    from rsql.regions.plain_sql import of_names
     from rsql.sources.catalog import origin_of
 
-    given = session.options(Columns, Rows)
+    given = session.options(ColumnOptions, SourceOptions)
     keys, everything = _split(using or given["attributes"]), _split(given["attributes"])
     if not keys or given["discretize"] or given["exclude"] or given["ignore_case"]:
         raise InputError(
@@ -60,7 +60,7 @@ def macros(
     session: Session, dialect: Annotated[str, Option(metavar="NAME", help="duckdb.")] = "duckdb"
 ) -> Any:
     """Print DuckDB table macros, such as rs_dependency, that answer those questions."""
-    from rsql.analysis import plain_sql
+    from rsql.regions import plain_sql
 
     if dialect.lower() != "duckdb":
         raise InputError("Only DuckDB has table macros. For other engines, see: rsql sql --help")

@@ -1,21 +1,20 @@
 """The commands that find and check reducts."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from typer import Option
 
 from rsql.cli.app import table_command
-from rsql.cli.options import Candidates, Holding, Names, Narrowing, Plot, Searching, Using
+from rsql.cli.options import CandidatesOption, ClusterOptions, Holding, Names, Plot, Searching, Using
 from rsql.cli.session import Session
-from rsql.errors import printable
+from rsql.errors import printable, silenced
 
 TimeLimit = Annotated[float | None, Option(metavar="SECONDS", help="Stop after this long (default: 60).")]
 
 
 @dataclass
-class Limits:
+class LimitOptions:
     limit: Annotated[int | None, Option(metavar="N", help="Of all: stop after this many.")] = None
     max_size: Annotated[
         int | None, Option(metavar="N", help="Of all: only those with at most this many attributes.")
@@ -27,7 +26,7 @@ class Limits:
 def reduct(
     session: Session,
     searching: Searching,
-    narrowing: Narrowing,
+    narrowing: ClusterOptions,
     method: Annotated[
         str, Option(metavar="NAME", help="greedy, ordered, probe (only what beats chance) or shortest.")
     ] = "greedy",
@@ -43,7 +42,7 @@ def reduct(
 ) -> Any:
     """Find a few columns that decide the outcome as well as all of them do."""
     session.check_picture(plot)
-    found = session.open().reduct(
+    result = session.open().reduct(
         method=method,
         core_first=core_first,
         prune=prune,
@@ -55,28 +54,28 @@ def reduct(
         **vars(narrowing),
     )
     if plot:
-        found.plot(plot)
-    return found
+        result.plot(plot)
+    return result
 
 
 @table_command
 def reducts(
     session: Session,
     searching: Searching,
-    narrowing: Narrowing,
-    limits: Limits,
+    narrowing: ClusterOptions,
+    limits: LimitOptions,
     method: Annotated[
         str, Option(metavar="NAME", help="random, ordered, or-dad, rr-das, or-das, or all.")
     ] = "random",
     n: Annotated[int, Option("-n", metavar="N", help="How many runs.")] = 10,
-    candidates: Candidates = None,
+    candidates: CandidatesOption = None,
     importance: Annotated[
         bool, Option("--importance", help="Weigh each attribute, beside shuffled columns.")
     ] = False,
 ) -> Any:
     """Find many different reducts, and the attributes that keep coming back."""
     table, printer = session.open(), session.printer() if method == "all" and not importance else None
-    found = table.reducts(
+    family = table.reducts(
         n,
         method=method,
         candidates=candidates,
@@ -85,21 +84,22 @@ def reducts(
         **vars(narrowing),
         **vars(limits),
     )
-    return table.importance(found) if importance else _closing(found, printer)
+    return table.importance(family) if importance else _closing(family, printer)
 
 
 @table_command
-def keys(session: Session, limits: Limits) -> Any:
+def keys(session: Session, limits: LimitOptions) -> Any:
     """Find the minimal sets of columns that identify a row."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Nearly every row")  # such a column is just what is sought
+    with silenced("near_key"):  # such a column is just what is sought
         table, printer = session.open(), session.printer()
     return _closing(table.keys(found=printer, **vars(limits)), printer)
 
 
-def _closing(found: Any, printer: object) -> Any:
+def _closing(sets: Any, printer: object) -> Any:
     """After sets that were printed as they came, only the summary is left to say."""
-    return "\n".join(["", *map(printable, found._heading())]) if printer else found
+    from rsql.present.results import summary_of
+
+    return "\n".join(["", *map(printable, summary_of(sets))]) if printer else sets
 
 
 @table_command

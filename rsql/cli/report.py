@@ -1,29 +1,32 @@
 """The command that writes the report."""
 
-import warnings
 from typing import Annotated, Any
 
 from typer import Option
 
 from rsql.cli.app import command
-from rsql.cli.options import Columns, Printing, Rows
+from rsql.cli.options import ColumnOptions, Printing, SourceOptions
 from rsql.cli.session import Session, say
-from rsql.errors import RsqlWarning
+from rsql.errors import silenced
 
 
-@command(Columns, Rows, Printing)
+@command(ColumnOptions, SourceOptions, Printing)
 def report(
     session: Session,
     output: Annotated[str, Option("--output", "-o", metavar="FILE", help="The page.")] = "report.html",
 ) -> Any:
     """Write one HTML page that explains the table. It bins, and sets ids aside, as the table needs."""
-    from rsql.output import replacing
+    from rsql.present.output import replacing
     from rsql.report.building import build
 
     session.check_target(output, (".html", ".htm"))
-    with warnings.catch_warnings(action="ignore", category=RsqlWarning):  # the report mends some
+    with silenced():  # the report mends some
         table = session.open()
-    options = {name: value for name, value in session.options(Columns, Rows).items() if name != "trace"}
+    options = {
+        name: value
+        for name, value in session.options(ColumnOptions, SourceOptions).items()
+        if name != "trace"
+    }
     made = build(table, session.source, options)
     with replacing(output) as partial:
         partial.write_text(made.html(), "utf-8")

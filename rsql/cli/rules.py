@@ -6,10 +6,20 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from rsql.cli.app import command, table_command
-from rsql.cli.options import Candidates, Criterion, Measure, Names, Narrowing, Output, Rows, Save, Using
-from rsql.cli.plain_sql import Dialect
+from rsql.cli.options import (
+    CandidatesOption,
+    ClusterOptions,
+    Criterion,
+    MeasureOption,
+    Names,
+    Output,
+    Save,
+    SourceOptions,
+    Using,
+)
+from rsql.cli.plain_sql import DialectOption
 from rsql.cli.session import Session
-from rsql.errors import InputError, check_choice
+from rsql.errors import OptionError, check_choice
 
 Default = Annotated[
     str | None, Option(metavar="majority", help="Give unmatched rows the commonest decision, not NULL.")
@@ -17,7 +27,7 @@ Default = Annotated[
 
 
 @dataclass
-class Learning:
+class LearningOptions:
     learner: Annotated[
         str,
         Option(
@@ -43,42 +53,47 @@ class Learning:
         str | None, Option(metavar="NAME", help="How reducts are found, as in reduct and reducts.")
     ] = None
     criterion: Criterion = None
-    measure: Measure = "gini"
+    measure: MeasureOption = "gini"
     margin: Annotated[
         str | None, Option(metavar="SHARE", help="What a reduct may lose (default: 0; ensemble: 0.3).")
     ] = None
     n: Annotated[int | None, Option("-n", metavar="N", help="ensemble: how many reducts.")] = None
-    candidates: Candidates = None
+    candidates: CandidatesOption = None
 
 
 @table_command
 def rules(
     session: Session,
-    learning: Learning,
-    narrowing: Narrowing,
+    learning: LearningOptions,
+    narrowing: ClusterOptions,
     save: Save = None,
     format: Annotated[str, Option(metavar="text|sql", help="sql prints one CASE expression.")] = "text",
-    dialect: Dialect = None,
+    dialect: DialectOption = None,
     default: Default = None,
 ) -> Any:
     """Learn if-then rules, to read, to save, or to paste into a view."""
-    from rsql.analysis.predictions import is_majority
     from rsql.engines.dialects import dialect_named
+    from rsql.rules.predictions import is_majority
+    from rsql.table import workspace_of
 
     check_choice("format", format, ("text", "sql"))
-    dialect_named(dialect or "duckdb")
+    dialect_named(dialect)
     is_majority(default)
     if format != "sql" and (dialect or default):
-        raise InputError("--dialect and --default shape the SQL: add --format sql.")
+        raise OptionError("--dialect and --default shape the SQL: add --format sql.")
     session.check_target(save)
     table = session.open()
-    found = table.rules(**vars(learning), **vars(narrowing))
+    rule_set = table.rules(**vars(learning), **vars(narrowing))
     if save:
-        found.save(save)
-    return found.to_sql(dialect or table._space.origin.dialect, default=default) if format == "sql" else found
+        rule_set.save(save)
+    return (
+        rule_set.to_sql(dialect or workspace_of(table).origin.dialect or "duckdb", default=default)
+        if format == "sql"
+        else rule_set
+    )
 
 
-@command(Rows, Output)
+@command(SourceOptions, Output)
 def predict(
     session: Session,
     model: Annotated[str, Argument(metavar="MODEL", help="A file from rules --save.")],
@@ -89,18 +104,20 @@ def predict(
     ] = False,
 ) -> Any:
     """Apply saved rules to new rows."""
-    from rsql import stored
-    from rsql.analysis.rule_set import read_rules
+    from rsql.present import stored
+    from rsql.rules.rule_set import read_rules
 
-    found = stored.load(model, {"model": read_rules})
-    return found.predict(session.source, default=default, id=id, details=details, **session.options(Rows))
+    rule_set = stored.load(model, {"model": read_rules})
+    return rule_set.predict(
+        session.source, default=default, id=id, details=details, **session.options(SourceOptions)
+    )
 
 
 @table_command
 def evaluate(
     session: Session,
-    learning: Learning,
-    narrowing: Narrowing,
+    learning: LearningOptions,
+    narrowing: ClusterOptions,
     folds: Annotated[int, Option(metavar="N", help="Bins, reducts and rules are learnt anew in each.")] = 5,
     test: Annotated[
         str | None, Option(metavar="SOURCE", help="Score on this table instead of on folds.")

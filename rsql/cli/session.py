@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import rsql
-from rsql.cli.options import Columns, Output, Printing, Rows
-from rsql.errors import InputError, printable
+from rsql.cli.options import ColumnOptions, Output, Printing, SourceOptions
+from rsql.errors import Notice, RsqlError, UnwritableError, listening, printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from rsql.display import Result, RowResult
+    from rsql.present.results import Result
 
+_LONGEST_LINE = 2_000
 _QUIET_SECONDS = 0.7  # quick work shows no bar
 
 
@@ -29,30 +30,36 @@ class Session:
         self.source, self._groups = source, groups
         self._output: Output = groups.get(Output) or Output(**vars(groups.get(Printing, Printing())))
         self._resources = ExitStack()
+        self._notices: list[Notice] = []
         self._bar: Progress | None = None
         self._started = time.monotonic()
 
     def __enter__(self) -> Self:
+        self._resources.enter_context(listening(self._notices.append))
         if self._output.output:
-            from rsql.output import TABLE_ENDINGS
+            from rsql.present.output import TABLE_ENDINGS
 
             self.check_target(self._output.output, TABLE_ENDINGS)
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, RsqlError) and self._output.json:
+            print(json.dumps({"error": {"code": error.code, "message": str(error)}}, indent=2))
         self._hide_bar()
         self._resources.close()
 
     def check_target(self, path: str | None, endings: tuple[str, ...] = (), *inputs: str | None) -> None:
         """Before any work: a file to write must be writable, and not one that is being read."""
-        from rsql.output import check_target
+        from rsql.present.output import check_target
         from rsql.sources.files import matching
 
         if path is not None and (target := check_target(path, endings)).exists():
-            labels = self._groups.get(Rows, Rows()).labels
-            read = [own for pattern in (self.source, labels, *inputs) if pattern for own in matching(pattern)]
-            if any(Path.samefile(target, own) for own in read):
-                raise InputError(f"{path} is also the input, and rsql never overwrites your data.")
+            labels = self._groups.get(SourceOptions, SourceOptions()).labels
+            read = [
+                file for pattern in (self.source, labels, *inputs) if pattern for file in matching(pattern)
+            ]
+            if any(Path.samefile(target, file) for file in read):
+                raise UnwritableError(f"{path} is also the input, and rsql never overwrites your data.")
 
     def protect(self, path: str | None) -> None:
         """Another input, which the output must not be."""
@@ -60,7 +67,7 @@ class Session:
 
     def check_picture(self, path: str | None) -> None:
         if path is not None:
-            from rsql import plots
+            from rsql.present import plots
 
             plots.require()
             self.check_target(path, plots.ENDINGS)
@@ -70,13 +77,15 @@ class Session:
         return options | {"trace": self._trace if self._output.show_sql else None}
 
     def open(self, **changes: Any) -> "rsql.DecisionTable":
-        options = self.options(Columns, Rows) | changes
+        options = self.options(ColumnOptions, SourceOptions) | changes
         return self._resources.enter_context(rsql.open(self.source, progress=self.progress, **options))
 
     @staticmethod
     def _trace(sql: str, seconds: float) -> None:
-        lines = "\n".join(printable(line) for line in sql.splitlines() if line.strip())
-        print(f"-- {seconds * 1000:.1f} ms\n{lines};\n", file=sys.stderr)
+        purpose, *lines = (printable(line) for line in sql.split("\n") if line.strip())
+        if sys.stderr.isatty():  # rows that are spelled out are for replaying, not for reading
+            lines = [line if len(line) < _LONGEST_LINE else f"{line[:_LONGEST_LINE]} ..." for line in lines]
+        print(f"{purpose} ({seconds * 1000:.1f} ms)", *lines, sep="\n", end=";\n\n", file=sys.stderr)
 
     def progress(self, stage: str, done: int, total: int | None) -> None:
         if not sys.stderr.isatty() or time.monotonic() - self._started < _QUIET_SECONDS:
@@ -116,28 +125,19 @@ class Session:
         if result is None or isinstance(result, str):
             print(result or "", end="\n" if result else "")
             return
-        from rsql.display import RowResult
-        from rsql.output import write_table
+        from rsql.present.output import write_table
+        from rsql.present.results import RowResult, json_pieces, summary_of
 
         if path := self._output.output:
             write_table(
                 result.stream() if isinstance(result, RowResult) else result.to_arrow().to_reader(), path
             )
-        if self._output.json and isinstance(result, RowResult):
-            _stream_json(result)
-        elif self._output.json:
-            print(json.dumps(result.to_dict(), indent=2))
+        if self._output.json:
+            sys.stdout.writelines(
+                json_pieces(result, {"notices": list(dict.fromkeys(self._notices))} if self._notices else {})
+            )
+            print()
         elif path and isinstance(result, RowResult):
-            say(f"Wrote {path}. {result._summary()}".strip())
+            say(f"Wrote {path}. {' '.join(summary_of(result))}".strip())
         else:
             print(result)
-
-
-def _stream_json(result: "RowResult") -> None:
-    opening = json.dumps({**result._figures(), result._rows_key: []}, indent=2).removesuffix("]\n}")
-    separator = "\n    "
-    for batch in result._json_batches():
-        for item in batch:
-            sys.stdout.write(opening + separator + json.dumps(item))
-            opening, separator = "", ",\n    "
-    print(opening + "\n  ]\n}")

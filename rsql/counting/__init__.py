@@ -1,1 +1,1 @@
-"""One small protocol of batch questions, answered in SQL by two layouts."""
+"""Questions in batches, answered in SQL: by the plain counter, or by a fast one that equals it."""

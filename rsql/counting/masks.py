@@ -58,6 +58,6 @@ def _as_bits(flags: Array) -> Array:
     """Up to 64 rows of flags as one word for each column. `packbits` is slow along this axis."""
     octets = np.zeros((8, flags.shape[1]), np.uint8)
     for bit in range(min(8, len(flags))):
-        own = flags[bit::8].view(np.uint8)
-        octets[: len(own)] += own * np.uint8(1 << bit)
+        every_eighth = flags[bit::8].view(np.uint8)
+        octets[: len(every_eighth)] += every_eighth * np.uint8(1 << bit)
     return np.ascontiguousarray(octets.T).view("<u8")[:, 0]

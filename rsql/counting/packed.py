@@ -7,10 +7,10 @@ from functools import partial
 
 from rsql.counting.packing import Packing
 from rsql.counting.protocol import members
-from rsql.engines.duckdb import DuckDBEngine, local
+from rsql.data.dataset import Dataset, Matrix
+from rsql.data.in_engine import InEngine
+from rsql.engines.dialects import Statement
 from rsql.errors import QueryError
-from rsql.prepare.in_engine import InEngine
-from rsql.prepare.prepared import Matrix, Prepared
 
 _LEAST_ROWS_TO_COLLAPSE = 2_000
 _WORTH_COLLAPSING = 0.7  # at most this share of the rows is distinct
@@ -23,7 +23,7 @@ class Packed:
     name: str
     packing: Packing
     rows: int
-    weight: int  # the rows that it stands for
+    stands_for: int  # rows
     weighted: bool = False
     base: int = 0  # the rows that these attributes decide are gone, so only supersets may be asked about
     query: str | None = None  # where there is no scratch, each statement defines `name` by this
@@ -31,72 +31,79 @@ class Packed:
     pack_only: Callable[[Mapping[int, int]], str | None] | None = None
 
 
-def _packing(prepared: Prepared, attributes: int) -> Packing:
-    sizes = {attribute: prepared.sizes[attribute] for attribute in members(attributes)}
-    return Packing(sizes, prepared.decision_size if prepared.decisions else prepared.rows + 1)
+def _packing(dataset: Dataset, attributes: int) -> Packing:
+    sizes = {attribute: dataset.sizes[attribute] for attribute in members(attributes)}
+    return Packing(sizes, dataset.decision_size if dataset.decisions else dataset.rows + 1)
 
 
-def _query(prepared: InEngine, packing: Packing, masks: Mapping[int, int] | None = None) -> str:
+def _query(dataset: InEngine, packing: Packing, masks: Mapping[int, int] | None = None) -> Statement:
     words = packing.fields(masks)
-    coded = prepared.coded([attribute for fields in words for attribute, _ in fields])
-    return prepared.engine.render("tall/pack", coded=coded, words=words)
+    coded = dataset.coded([attribute for fields in words for attribute, _ in fields])
+    return dataset.engine.render("fast/tall/pack", coded=coded, words=words)
 
 
-def _own_relation(prepared: InEngine, packing: Packing, masks: Mapping[int, int]) -> str | None:
+def _own_relation(dataset: InEngine, packing: Packing, masks: Mapping[int, int]) -> str | None:
     """None if it would take a join, which is better made once for all scans."""
-    columns = [prepared.attribute(attribute) for fields in packing.fields(masks) for attribute, _ in fields]
-    if any(not column.binning and column.values is None for column in (*columns, *prepared.decisions)):
+    columns = [dataset.attribute(attribute) for fields in packing.fields(masks) for attribute, _ in fields]
+    if any(not column.binning and column.values is None for column in (*columns, *dataset.decisions)):
         return None
-    return f"({_query(prepared, packing, masks)}) AS packed"
+    return f"({_query(dataset, packing, masks)}) AS packed"
 
 
-def _with_own_decisions(prepared: Prepared, source: str, packing: Packing) -> str:
+def _with_own_decisions(dataset: Dataset, source: str, packing: Packing) -> Statement:
     """Without a decision, each distinct row is its own."""
-    return prepared.engine.render("tall/collapse", source=source, words=packing.words, number_rows=True)
+    return dataset.engine.render("fast/tall/collapse", source=source, words=packing.words, number_rows=True)
 
 
-def on_the_fly(prepared: InEngine, attributes: int) -> Packed:
+def on_the_fly(dataset: InEngine, attributes: int) -> Packed:
     """Only these attributes, packed anew by the statement that needs them."""
-    packing = _packing(prepared, attributes if prepared.decisions else (1 << len(prepared.names)) - 1)
-    packed = Packed("packed", packing, prepared.rows, prepared.rows, query=_query(prepared, packing))
-    if prepared.decisions:
-        return replace(packed, pack_only=partial(_own_relation, prepared, packing))
+    packing = _packing(dataset, attributes if dataset.decisions else (1 << len(dataset.names)) - 1)
+    packed = Packed("packed", packing, dataset.rows, dataset.rows, query=_query(dataset, packing))
+    if dataset.decisions:
+        return replace(packed, pack_only=partial(_own_relation, dataset, packing))
     return replace(
-        packed, weighted=True, query=_with_own_decisions(prepared, f"({packed.query}) AS words", packing)
+        packed, weighted=True, query=_with_own_decisions(dataset, f"({packed.query}) AS words", packing)
     )
 
 
-def stored(prepared: Prepared, matrix: Matrix | None = None) -> Packed:
+def stored(dataset: Dataset, matrix: Matrix | None = None) -> Packed:
     """Every attribute, packed once into scratch. A `matrix` stands in for the table's own codes."""
-    engine = prepared.engine
-    packing = _packing(prepared, (1 << len(prepared.names)) - 1)
+    engine = dataset.engine
+    packing = _packing(dataset, (1 << len(dataset.names)) - 1)
     with ExitStack() as lent:
-        if isinstance(prepared, InEngine) and matrix is None:
-            query = _query(prepared, packing)
+        if isinstance(dataset, InEngine) and matrix is None:
+            query = _query(dataset, packing)
         else:
-            words = packing.pack(matrix or prepared.matrix())
-            query = engine.render("source/all", source=lent.enter_context(local(engine, "This").lend(words)))
-        if not prepared.decisions:
-            query = _with_own_decisions(prepared, f"({query}) AS words", packing)
-        name = engine.store("source/query", query=query)
-    packed = Packed(name, packing, prepared.rows, prepared.rows, weighted=not prepared.decisions)
-    return _collapsed(engine, packed) if isinstance(engine, DuckDBEngine) else packed
+            words = packing.pack(matrix or dataset.matrix())
+            query = engine.render(
+                "plumbing/source/all", source=lent.enter_context(engine.local("This").lend(words))
+            )
+        if not dataset.decisions:
+            query = _with_own_decisions(dataset, f"({query}) AS words", packing)
+        name = engine.store(query, partial(packing.legend, dataset))
+    packed = Packed(name, packing, dataset.rows, dataset.rows, weighted=not dataset.decisions)
+    return _collapsed(dataset, packed) if engine.can.cheap_statements else packed
 
 
-def _collapsed(engine: DuckDBEngine, packed: Packed) -> Packed:
-    rows, distinct = size_of(engine, packed.name, packed.packing)
+def _collapsed(dataset: Dataset, packed: Packed) -> Packed:
+    engine, legend = dataset.engine, partial(packed.packing.legend, dataset)
+    rows, distinct = size_of(dataset, packed.name, packed.packing)
     if packed.weighted:
         return replace(packed, rows=rows)
     if rows != packed.rows:
-        raise QueryError("The table changed while it was being read. Open it again.")
+        raise QueryError("The table changed while it was being read. Open it again.", code="table_changed")
     if rows < _LEAST_ROWS_TO_COLLAPSE or distinct > _WORTH_COLLAPSING * rows:
         return packed
-    name = engine.store("tall/collapse", source=packed.name, words=packed.packing.words, number_rows=False)
+    name = engine.store(
+        "fast/tall/collapse", legend, source=packed.name, words=packed.packing.words, number_rows=False
+    )
     engine.drop(packed.name)
-    return replace(packed, name=name, rows=size_of(engine, name, packed.packing)[0], weighted=True)
+    return replace(packed, name=name, rows=size_of(dataset, name, packed.packing)[0], weighted=True)
 
 
-def size_of(engine: DuckDBEngine, name: str, packing: Packing) -> tuple[int, int]:
+def size_of(dataset: Dataset, name: str, packing: Packing) -> tuple[int, int]:
     """The rows, and about how many are distinct."""
-    rows, distinct = engine.rows("tall/size", source=name, words=packing.words)[0]
+    rows, distinct = dataset.engine.rows(
+        "fast/tall/size", partial(packing.legend, dataset), source=name, words=packing.words
+    )[0]
     return rows, distinct

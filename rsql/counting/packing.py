@@ -1,13 +1,13 @@
 """Codes as bit fields of a few 63-bit words, so that any set of attributes is a mask."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
 from rsql.counting.protocol import Array, members
-from rsql.prepare.prepared import Matrix
+from rsql.data.dataset import Dataset, Matrix
 
 WORD_BITS = 63  # a signed word, since PostgreSQL and Spark have no other
 
@@ -21,6 +21,9 @@ class Place:
     @property
     def mask(self) -> int:
         return ((1 << self.width) - 1) << self.shift
+
+    def __str__(self) -> str:
+        return f"bits {self.shift}-{self.shift + self.width - 1}" if self.width > 1 else f"bit {self.shift}"
 
 
 class Packing:
@@ -53,6 +56,14 @@ class Packing:
             if place.mask & (-1 if masks is None else masks.get(place.word, 0)):
                 words[place.word].append((attribute, place))
         return words
+
+    def legend(self, dataset: Dataset, attributes: int = -1) -> Iterator[str]:
+        """For a trace: which bits of each word hold these attributes."""
+        for word, fields in enumerate(self.fields()):
+            named = [(", ".join(dataset.choices.decision) or "the row's number", self.decision)] * (word == 0)
+            named += [(dataset.names[a], place) for a, place in fields if attributes >> a & 1]
+            if bits := [f"{name} = {place}" for name, place in named if place.width]:
+                yield f"In w{word}: {', '.join(bits)}."
 
     def unpack(self, words: Mapping[int, Array], attributes: Sequence[int]) -> tuple[Array, Array]:
         """From some of the words of some rows: a row of codes for each, and their decisions."""

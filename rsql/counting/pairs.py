@@ -14,9 +14,10 @@ from typing import Protocol
 import numpy as np
 import pyarrow as pa
 
-from rsql.counting.protocol import Array, Counter, Question
-from rsql.engines.duckdb import DuckDBEngine
+from rsql.counting.protocol import Array, EqualityCounter, Question, extended
+from rsql.engines.duckdb import LocalEngine
 
+_LEGEND = "A row is an attribute, and w0, w1, ... have a bit for each pair of rows that it tells apart."
 MOST_PAIRS = 65_536
 _WORDS_A_STATEMENT = 600
 _BIT_COUNTS_A_BLOCK = 500_000_000
@@ -35,33 +36,33 @@ class PairCounts(Protocol):
 
 @dataclass
 class FromClasses:
-    counter: Counter
+    counter: EqualityCounter
     any_decision: bool
 
     def _left(self, questions: Sequence[Question]) -> list[Array]:
         if not self.any_decision:
-            return [own.of("discernibility") for own in self.counter.extensions(questions)]
-        alike = self.counter.alike(
-            [(*base, a) for base, candidates in questions for a in candidates.tolist()]
-        )
+            return [tallies.of("undiscerned_pairs") for tallies in self.counter.extensions(questions)]
+        alike = self.counter.alike(extended(questions))
         return np.split(alike, np.cumsum([len(question.candidates) for question in questions])[:-1])
 
     def _all_pairs(self) -> int:
         rows = self.counter.rows
-        return rows * (rows - 1) // 2 if self.any_decision else self.counter.tallies([()])[0].discernibility
+        return (
+            rows * (rows - 1) // 2 if self.any_decision else self.counter.tallies([()])[0].undiscerned_pairs
+        )
 
     def discerned(self, attributes: Array) -> Array:
         return np.asarray(self._all_pairs() - self._left([Question((), attributes)])[0])
 
     def blocks(self, attributes: Array) -> Iterator[Block]:
-        own, pairs = self.discerned(attributes), self._all_pairs()
+        alone, pairs = self.discerned(attributes), self._all_pairs()
         step = max(1, _SETS_A_BLOCK // len(attributes))
         for start in range(0, len(attributes) - 1, step):
             places = range(start, min(start + step, len(attributes) - 1))
             block = np.zeros((len(places), len(attributes) - start))
             left = self._left([Question((int(attributes[p]),), attributes[p + 1 :]) for p in places])
             for row, (place, together) in enumerate(zip(places, left, strict=True)):
-                block[row, row + 1 :] = own[place] - (pairs - together) + own[place + 1 :]
+                block[row, row + 1 :] = alone[place] - (pairs - together) + alone[place + 1 :]
             yield start, block
 
 
@@ -91,9 +92,7 @@ def _words(flags: Array) -> Array:
 class FromMasks:
     """`weighted` makes a pair count once for each attribute of the table that does not discern it."""
 
-    def __init__(
-        self, engine: DuckDBEngine, codes: Array, pairs: tuple[Array, Array], weighted: bool
-    ) -> None:
+    def __init__(self, engine: LocalEngine, codes: Array, pairs: tuple[Array, Array], weighted: bool) -> None:
         self._engine, self._codes, self._pairs = engine, codes, pairs
         # A weight is a sum of powers of two, so each power takes the pairs whose weight has it.
         self._planes = {1: np.arange(len(pairs[0]))}
@@ -114,7 +113,7 @@ class FromMasks:
         owners = np.repeat(np.arange(len(words), dtype=np.int32), words.shape[1])
         table = pa.table({"owner": owners, "word": words.ravel(), "worth": np.tile(worth, len(words))})
         with self._engine.lend(table) as source:
-            return np.asarray(self._engine.counts("pairs/bits_set", source=source).column(0).to_numpy())
+            return np.asarray(self._engine.counts("fast/pairs/bits_set", source=source).column(0).to_numpy())
 
     def _masks(self, attributes: Array) -> tuple[Array, Array]:
         """A row of words for each attribute, and what a bit of each word is worth."""
@@ -138,15 +137,10 @@ class FromMasks:
         starts = range(0, count - 1, step)
         # DuckDB gives a small table one thread, so each core gets a DuckDB of its own.
         with ExitStack() as resources:
-            free: queue.SimpleQueue[DuckDBEngine] = queue.SimpleQueue()
+            free: queue.SimpleQueue[LocalEngine] = queue.SimpleQueue()
             workers = min(self._engine.threads, len(starts))
             for _ in range(workers):
-                own = (
-                    self._engine
-                    if workers == 1
-                    else resources.enter_context(DuckDBEngine(threads=1, trace=self._engine.trace))
-                )
-                free.put(own)
+                free.put(self._engine if workers == 1 else resources.enter_context(self._engine.helper()))
 
             def count_block(start: int) -> Block:
                 engine = free.get()
@@ -160,16 +154,23 @@ class FromMasks:
             yield from pool.map(count_block, starts)
 
 
-def _shared(engine: DuckDBEngine, by_word: Array, worth: Array, rows: int) -> Array:
+def _shared(engine: LocalEngine, by_word: Array, worth: Array, rows: int) -> Array:
     block = np.zeros((rows, by_word.shape[1]))
     for first in range(0, len(worth), _WORDS_A_STATEMENT):
-        words, own = by_word[first : first + _WORDS_A_STATEMENT], worth[first : first + _WORDS_A_STATEMENT]
+        words, worths = by_word[first : first + _WORDS_A_STATEMENT], worth[first : first + _WORDS_A_STATEMENT]
         table = pa.table(
             [np.arange(block.shape[1], dtype=np.int32), *words],
             ["place", *(f"w{i}" for i in range(len(words)))],
         )
-        planes = {int(power): np.flatnonzero(own == power).tolist() for power in np.unique(own)}
+        planes = {int(power): np.flatnonzero(worths == power).tolist() for power in np.unique(worths)}
         with engine.lend(table) as masks:
-            found = engine.counts("pairs/shared", masks=masks, rows=rows, planes=planes, width=block.shape[1])
-        block.ravel()[found["cell"].to_numpy()] += found["shared"].to_numpy()
+            counted = engine.counts(
+                "fast/pairs/shared",
+                lambda: [_LEGEND],
+                masks=masks,
+                rows=rows,
+                planes=planes,
+                width=block.shape[1],
+            )
+        block.ravel()[counted["cell"].to_numpy()] += counted["shared"].to_numpy()
     return block

@@ -17,11 +17,11 @@ _ROWS_A_CUBE_CELL = 32
 _MOST_CUBE_CELLS = 2**17
 _LEAST_ROWS_FOR_OWN_SCAN = 60_000  # below this, planning a scan costs more than sharing one
 _MOST_SETS_A_STATEMENT = 2_000
-# Spark pays dearly to compile and read each scan, so there smaller cubes share one.
-_MOST_SPARK_CUBE_CELLS = 2**15
-_MOST_SPARK_SCAN_CELLS = 5 * 2**15
-_MOST_MASKS_A_SPARK_SCAN = 16
-_LEAST_KEYS_A_SPARK_SCAN = 4_000_000
+# Where an engine pays dearly to compile and read each scan, smaller cubes share one.
+_MOST_SHARED_CUBE_CELLS = 2**15
+_MOST_SHARED_SCAN_CELLS = 5 * 2**15
+_MOST_MASKS_A_SHARED_SCAN = 16
+_LEAST_KEYS_A_SHARED_SCAN = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Cube:
     sets: list[tuple[int, dict[int, int]]] = field(default_factory=list)
 
 
-class Run(NamedTuple):
+class BitRun(NamedTuple):
     """Neighbouring bits of a word, and their place in a key without gaps."""
 
     word: int
@@ -61,7 +61,7 @@ class Scan:
     masks: list[tuple[int, ...]] = field(default_factory=list)
     cells: int = 0
 
-    def dense_keys(self) -> tuple[list[list[Run]], int] | None:
+    def dense_keys(self) -> tuple[list[list[BitRun]], int] | None:
         """Each mask's bits side by side, and the widest one's bits. None for few rows or too many bits."""
         if self.packed.rows < _LEAST_ROWS_FOR_OWN_SCAN:
             return None
@@ -70,16 +70,16 @@ class Scan:
             return None
         return [list(_runs(self.words, masks)) for _, *masks in self.masks], width
 
-    def is_full_for_spark(self, cube: Cube) -> bool:
+    def is_full(self, cube: Cube) -> bool:
         if self.packed.rows < _LEAST_ROWS_FOR_OWN_SCAN:
             return False
-        repaid = len(self.masks) * self.packed.rows >= _LEAST_KEYS_A_SPARK_SCAN
-        crowded = self.cells + cube.cells > _MOST_SPARK_SCAN_CELLS
-        return len(self.masks) >= _MOST_MASKS_A_SPARK_SCAN or (repaid and crowded)
+        repaid = len(self.masks) * self.packed.rows >= _LEAST_KEYS_A_SHARED_SCAN
+        crowded = self.cells + cube.cells > _MOST_SHARED_SCAN_CELLS
+        return len(self.masks) >= _MOST_MASKS_A_SHARED_SCAN or (repaid and crowded)
 
 
 @dataclass
-class Statement:
+class ScanPlan:
     direct: list[Scan]  # each mask is a set
     shared: list[Scan]  # each mask is a cube
     sets_of_cubes: list[list[tuple[int, ...]]]  # for each cube, the numbers and masks of its sets
@@ -87,19 +87,19 @@ class Statement:
     keys: int
 
 
-def _runs(words: Sequence[int], masks: Sequence[int]) -> Iterator[Run]:
+def _runs(words: Sequence[int], masks: Sequence[int]) -> Iterator[BitRun]:
     used = 0
     for word, left in zip(words, masks, strict=True):
         while left:
             lowest = left & -left
             run, start = left & ~(left + lowest), lowest.bit_length() - 1
-            yield Run(word, run >> start, start, used)
+            yield BitRun(word, run >> start, start, used)
             left, used = left ^ run, used + run.bit_count()
 
 
-def cubes(batch: Batch, sizes: Sequence[int], *, spark: bool) -> Iterator[Cube]:
+def cubes(batch: Batch, sizes: Sequence[int], *, sharing: bool) -> Iterator[Cube]:
     packed, packing = batch.packed, batch.packed.packing
-    most = min(_MOST_SPARK_CUBE_CELLS if spark else _MOST_CUBE_CELLS, packed.rows // _ROWS_A_CUBE_CELL)
+    most = min(_MOST_SHARED_CUBE_CELLS if sharing else _MOST_CUBE_CELLS, packed.rows // _ROWS_A_CUBE_CELL)
     base_masks = packing.masks(batch.base, {0: packing.decision.mask})
     cube, covered = None, 0
     for question, addition in batch.additions:
@@ -117,33 +117,33 @@ def cubes(batch: Batch, sizes: Sequence[int], *, spark: bool) -> Iterator[Cube]:
         yield cube
 
 
-def statements(planned: Sequence[Cube], *, most_cells: float, spark: bool) -> Iterator[Statement]:
+def statements(planned: Sequence[Cube], *, most_cells: float, sharing: bool) -> Iterator[ScanPlan]:
     """`most_cells` bounds a statement's memory."""
     start, cells, sets = 0, 0, 0
     for end, cube in enumerate(planned):
-        own = min(cube.cells, cube.packed.rows)
-        if end > start and (cells + own > most_cells or sets >= _MOST_SETS_A_STATEMENT):
-            yield _statement(planned[start:end], spark)
+        cube_cells = min(cube.cells, cube.packed.rows)
+        if end > start and (cells + cube_cells > most_cells or sets >= _MOST_SETS_A_STATEMENT):
+            yield _statement(planned[start:end], sharing)
             start, cells, sets = end, 0, 0
-        cells, sets = cells + own, sets + len(cube.sets)
-    yield _statement(planned[start:], spark)
+        cells, sets = cells + cube_cells, sets + len(cube.sets)
+    yield _statement(planned[start:], sharing)
 
 
-def _statement(planned: Sequence[Cube], spark: bool) -> Statement:
+def _statement(planned: Sequence[Cube], sharing: bool) -> ScanPlan:
     touched = tuple(sorted({word for cube in planned for word in cube.masks}))
-    same_words = spark or len(touched) <= 3
+    same_words = sharing or len(touched) <= 3
     keys = len(touched) if same_words else max(len(cube.masks) for cube in planned)
     some_shared = any(len(cube.sets) > 1 for cube in planned)
     scans: dict[tuple[object, ...], Scan] = {}
-    statement = Statement([], [], [], {}, keys)
+    statement = ScanPlan([], [], [], {}, keys)
     for position, cube in enumerate(planned):
         words = touched if same_words else tuple(sorted(cube.masks))
-        shared = len(cube.sets) > 1 or (spark and some_shared)
-        alone = not spark and cube.packed.rows >= _LEAST_ROWS_FOR_OWN_SCAN
+        shared = len(cube.sets) > 1 or (sharing and some_shared)
+        alone = not sharing and cube.packed.rows >= _LEAST_ROWS_FOR_OWN_SCAN
         key = (position,) if alone else (cube.packed.name, words, shared)
-        if key not in scans or (spark and scans[key].is_full_for_spark(cube)):
-            own = cube.packed.pack_only(cube.masks) if alone and cube.packed.pack_only else None
-            scans[key] = Scan(cube.packed, own or cube.packed.name, words)
+        if key not in scans or (sharing and scans[key].is_full(cube)):
+            repacked = cube.packed.pack_only(cube.masks) if alone and cube.packed.pack_only else None
+            scans[key] = Scan(cube.packed, repacked or cube.packed.name, words)
             (statement.shared if shared else statement.direct).append(scans[key])
         number = len(statement.sets_of_cubes) if shared else cube.sets[0][0]
         scans[key].masks.append((number, *in_order(cube.masks, words, len(words))))

@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+
+from rsql.counting.measures import Measure
 
 Attributes = tuple[int, ...]
 Array = NDArray[Any]
@@ -36,16 +39,16 @@ class Question(NamedTuple):
     candidates: Array
 
 
-class Tally(NamedTuple):
-    """What a set of attributes leaves undecided, by each measure. Less is better, and 0 is perfect."""
+def extended(questions: Iterable[Question]) -> list[Attributes]:
+    return [(*base, candidate) for base, candidates in questions for candidate in candidates.tolist()]
 
-    dependency: int  # rows in classes with more than one decision
-    discernibility: int  # pairs of rows in one class with different decisions
-    gini: float  # impurity, weighted by rows
-    entropy: float  # in nats; 0 unless it was asked for
 
-    def of(self, measure: str) -> Any:
-        return getattr(self, measure)
+class Tally(dict[str, Any]):
+    """What a set of attributes leaves undecided, under each measure's column."""
+
+    undecided_rows = property(itemgetter("undecided_rows"))  # in classes with more than one decision
+    undiscerned_pairs = property(itemgetter("undiscerned_pairs"))  # in one class, with different decisions
+    gini = property(itemgetter("gini"))  # impurity, weighted by rows
 
 
 @dataclass(frozen=True)
@@ -58,12 +61,14 @@ class _Columns:
     def gather(cls, count: int, answers: Sequence[pa.Table]) -> Self:
         columns: dict[str, Array] = {}
         for answer in answers:
-            places = answer["question"].to_numpy()
+            places = answer["question"].to_numpy().astype(np.intp, copy=False)
             for name in answer.column_names[1:]:
                 values = answer[name]
                 huge = pa.types.is_decimal(values.type)  # pair counts past 2^63
-                found = np.array([int(v) for v in values.to_pylist()], object) if huge else values.to_numpy()
-                columns.setdefault(name, np.zeros(count, found.dtype))[places] = found
+                numbers = (
+                    np.array([int(v) for v in values.to_pylist()], object) if huge else values.to_numpy()
+                )
+                columns.setdefault(name, np.zeros(count, numbers.dtype))[places] = numbers
         return cls(columns)
 
     def of(self, name: str) -> Array:
@@ -71,15 +76,16 @@ class _Columns:
 
     def split(self, questions: Sequence[Question]) -> list[Self]:
         edges = pairwise(accumulate((len(question.candidates) for question in questions), initial=0))
-        return [type(self)({name: own[a:b] for name, own in self.columns.items()}) for a, b in edges]
+        return [type(self)({name: column[a:b] for name, column in self.columns.items()}) for a, b in edges]
 
 
 class Tallies(_Columns):
     def __getitem__(self, place: int) -> Tally:
-        return Tally(*(self.columns[measure].item(place) for measure in Tally._fields))
+        return Tally({name: column.item(place) for name, column in self.columns.items()})
 
     def __iter__(self) -> Iterator[Tally]:
-        return map(Tally._make, zip(*(self.columns[m].tolist() for m in Tally._fields), strict=True))
+        rows = zip(*(column.tolist() for column in self.columns.values()), strict=True)
+        return (Tally(zip(self.columns, row, strict=True)) for row in rows)
 
 
 class Chances(_Columns):
@@ -101,24 +107,26 @@ class ValueCounts(NamedTuple):
     decision: Array
     n: Array
 
+    @classmethod
+    def of(cls, each: Sequence[Cells]) -> "ValueCounts":
+        """From the cells of each attribute alone."""
+        codes, decision, n = map(np.concatenate, zip(*each, strict=True))
+        return cls(
+            np.repeat(np.arange(len(each)), [len(cells.n) for cells in each]), codes[:, 0], decision, n
+        )
 
-class Counter(Protocol):
+
+class Scorer(Protocol):
+    """All that a search knows of a table. `also` are measures to count beside the usual ones."""
+
     rows: int
     sizes: Sequence[int]  # the number of codes of each attribute
 
-    def tallies(self, sets: Sequence[Attributes], *, entropy: bool = False) -> Tallies: ...
+    def tallies(self, sets: Sequence[Attributes], *, also: Iterable[Measure] = ()) -> Tallies: ...
 
-    def extensions(self, questions: Sequence[Question], *, entropy: bool = False) -> list[Tallies]: ...
+    def extensions(self, questions: Sequence[Question], *, also: Iterable[Measure] = ()) -> list[Tallies]: ...
 
     def chances(self, questions: Sequence[Question]) -> list[Chances]: ...
-
-    def alike(self, sets: Sequence[Attributes]) -> Array:
-        """The pairs of rows that agree on each set, whatever their decisions."""
-
-    def cells(self, sets: Sequence[Attributes]) -> list[Cells]: ...
-
-    def value_counts(self, conditions: Conditions, earlier: Sequence[Conditions], rows: int) -> ValueCounts:
-        """Of the rows that meet the conditions and no earlier rule. `rows` is their number, to plan by."""
 
     def undiscerned(
         self, sets: Sequence[Attributes], criterion: str | None, first_rows: int | None = None
@@ -130,8 +138,27 @@ class Counter(Protocol):
     def close(self) -> None: ...
 
 
+class CellCounter(Protocol):
+    """Rows by value and decision, which is all that a learner of rules needs."""
+
+    rows: int
+    sizes: Sequence[int]
+
+    def cells(self, sets: Sequence[Attributes]) -> list[Cells]: ...
+
+    def value_counts(self, conditions: Conditions, earlier: Sequence[Conditions], rows: int) -> ValueCounts:
+        """Of the rows that meet the conditions and no earlier rule. `rows` is their number, to plan by."""
+
+
+class EqualityCounter(Scorer, CellCounter, Protocol):
+    """Both, for rows that are alike when their codes are equal."""
+
+    def alike(self, sets: Sequence[Attributes]) -> Array:
+        """The pairs of rows that agree on each set, whatever their decisions."""
+
+
 class Shuffler(Protocol):
-    def __call__(self, within: Attributes, random: np.random.Generator) -> Counter:
+    def __call__(self, within: Attributes, random: np.random.Generator) -> Scorer:
         """The same table, with its decisions shuffled inside each class of `within`."""
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from rsql.counting.packed import Packed
 from rsql.counting.protocol import Conditions
-from rsql.engines.base import Engine
-from rsql.engines.duckdb import DuckDBEngine
+from rsql.data.dataset import Dataset
+from rsql.engines.dialects import Statement
 
 _RULES_BETWEEN_COPIES = 3
 
@@ -14,10 +15,10 @@ Test = tuple[int, int, list[int], bool]  # a word, a mask, the masked values, an
 
 
 class Selector:
-    """Rules only pile up during a cover, so on DuckDB the rows that they leave are kept in scratch."""
+    """Rules only pile up during a cover, so where that is cheap the rows that they leave are kept in scratch."""
 
-    def __init__(self, engine: Engine, sizes: Sequence[int]) -> None:
-        self._engine, self._sizes = engine, sizes
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset, self._engine, self._sizes = dataset, dataset.engine, dataset.sizes
         self._remainder: str | None = None
         self._applied: list[Conditions] = []
 
@@ -31,9 +32,11 @@ class Selector:
     ) -> Packed:
         if list(earlier[: len(self._applied)]) != self._applied:
             self.close()
-        stored = isinstance(self._engine, DuckDBEngine) and whole.query is None
+        stored = self._engine.can.cheap_statements and whole.query is None
         if stored and len(earlier) - len(self._applied) >= _RULES_BETWEEN_COPIES:
-            name = self._engine.store("source/query", query=self._query(whole, {}, earlier))
+            name = self._engine.store(
+                self._query(whole, {}, earlier), partial(whole.packing.legend, self._dataset)
+            )
             self.close()
             self._remainder, self._applied = name, list(earlier)
         if not conditions and not earlier:
@@ -41,11 +44,11 @@ class Selector:
         query = self._query(whole, conditions, earlier)
         return replace(whole, name="selected", rows=min(rows, whole.rows), query=query, pack_only=None)
 
-    def _query(self, whole: Packed, conditions: Conditions, earlier: Sequence[Conditions]) -> str:
+    def _query(self, whole: Packed, conditions: Conditions, earlier: Sequence[Conditions]) -> Statement:
         source = self._remainder or (f"({whole.query}) AS packed" if whole.query else whole.name)
         excluded = [self._tests(whole, rule) for rule in earlier[len(self._applied) :]]
         return self._engine.render(
-            "tall/selected", source=source, tests=self._tests(whole, conditions), excluded=excluded
+            "fast/tall/selected", source=source, tests=self._tests(whole, conditions), excluded=excluded
         )
 
     def _tests(self, whole: Packed, conditions: Conditions) -> list[Test]:

@@ -2,17 +2,19 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from operator import and_, or_
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from rsql.counting import packed as packs
 from rsql.counting import plan
+from rsql.counting.measures import Measure, to_count
 from rsql.counting.packed import Packed
 from rsql.counting.protocol import (
     Array,
@@ -28,10 +30,9 @@ from rsql.counting.protocol import (
     members,
 )
 from rsql.counting.selection import Selector
-from rsql.engines.duckdb import DuckDBEngine
+from rsql.data.dataset import Dataset, Matrix
+from rsql.data.in_engine import InEngine
 from rsql.errors import warn
-from rsql.prepare.in_engine import InEngine
-from rsql.prepare.prepared import Matrix, Prepared
 
 _LEAST_ROWS_TO_NARROW = 3_000
 _WORTH_NARROWING = 0.65  # at most this share of the rows is still undecided
@@ -44,13 +45,13 @@ Ask = tuple[int, int]  # a set of attributes, as the part that it shares with ot
 
 
 class TallCounter:
-    def __init__(self, prepared: Prepared, matrix: Matrix | None = None) -> None:
-        self._prepared, self._engine = prepared, prepared.engine
-        self.rows = prepared.rows
-        self.sizes: Sequence[int] = prepared.sizes
+    def __init__(self, dataset: Dataset, matrix: Matrix | None = None) -> None:
+        self._dataset, self._engine = dataset, dataset.engine
+        self.rows = dataset.rows
+        self.sizes: Sequence[int] = dataset.sizes
         # The whole table, then ever fewer of its rows as a search decides them.
-        self._chain = [packs.stored(prepared, matrix)] if self._engine.can_store else []
-        self._selector = Selector(self._engine, self.sizes)
+        self._chain = [packs.stored(dataset, matrix)] if self._engine.can.scratch else []
+        self._selector = Selector(dataset)
         self._rounds = 0
         self._seen: dict[int, tuple[int, int]] = {}  # a set's undecided rows, and its cells
 
@@ -59,22 +60,24 @@ class TallCounter:
         while self._chain:
             self._engine.drop(self._chain.pop().name)
 
-    def tallies(self, sets: Sequence[Attributes], *, entropy: bool = False) -> Tallies:
-        return self._tally(_sharing([bits_of(attributes) for attributes in sets]), entropy)
+    def tallies(self, sets: Sequence[Attributes], *, also: Iterable[Measure] = ()) -> Tallies:
+        return self._tally(_sharing([bits_of(attributes) for attributes in sets]), to_count(also))
 
-    def extensions(self, questions: Sequence[Question], *, entropy: bool = False) -> list[Tallies]:
+    def extensions(self, questions: Sequence[Question], *, also: Iterable[Measure] = ()) -> list[Tallies]:
         with self._timing_a_round():
-            return self._tally(_extending(questions), entropy).split(questions)
+            return self._tally(_extending(questions), to_count(also)).split(questions)
 
     @contextmanager
     def _timing_a_round(self) -> Iterator[None]:
         started = time.monotonic()
         yield
         seconds, self._rounds = time.monotonic() - started, self._rounds + 1
-        if self._rounds == 1 and seconds > _SLOW_ROUND_SECONDS and self._engine.dialect.name == "postgres":
+        if self._rounds == 1 and seconds > _SLOW_ROUND_SECONDS and not self._engine.can.scratch:
             warn(
-                f"A round takes {seconds:.0f} s in PostgreSQL, and a search needs one for each attribute that "
-                "it picks. --pull reads the table once and is usually faster; --sample-rows N reads a part."
+                "slow_server",
+                f"A round takes {seconds:.0f} s in {self._engine.dialect.title}, and a search needs one for "
+                "each attribute that it picks. --pull reads the table once and is usually faster; "
+                "--sample-rows N reads a part.",
             )
 
     def chances(self, questions: Sequence[Question]) -> list[Chances]:
@@ -88,14 +91,14 @@ class TallCounter:
                 for question, words in statement.words_of.items()
             }
             with self._timing_a_round():
-                answers.append(self._run("tall/chances", statement, whole, base_masks=roles))
+                answers.append(self._run("fast/tall/chances", statement, asks, whole, base_masks=roles))
         return Chances.gather(len(asks), answers).split(questions)
 
     def alike(self, sets: Sequence[Attributes]) -> Array:
         asks = _sharing([bits_of(attributes) for attributes in sets])
         whole = self._whole(asks)
         statements = self._statements(asks, lambda _: whole)
-        answers = [self._run("tall/alike", own, whole, exact=exact_type(self.rows)) for own in statements]
+        answers = [self._run("fast/tall/alike", scans, asks, whole) for scans in statements]
         return Tallies.gather(len(asks), answers).of("alike")
 
     def cells(self, sets: Sequence[Attributes]) -> list[Cells]:
@@ -105,10 +108,8 @@ class TallCounter:
     def value_counts(self, conditions: Conditions, earlier: Sequence[Conditions], rows: int) -> ValueCounts:
         asks = [(0, 1 << attribute) for attribute in range(len(self.sizes))]
         selected = self._selector.select(self._whole(asks), conditions, earlier, rows)
-        found = self._cells_of([(attribute,) for attribute in range(len(asks))], asks, selected)
-        codes, decision, n = map(np.concatenate, zip(*found, strict=True))
-        return ValueCounts(
-            np.repeat(np.arange(len(found)), [len(own.n) for own in found]), codes[:, 0], decision, n
+        return ValueCounts.of(
+            self._cells_of([(attribute,) for attribute in range(len(asks))], asks, selected)
         )
 
     def undiscerned(
@@ -118,98 +119,116 @@ class TallCounter:
         whole = self._whole([(0, bits_of(everything))])
         words = range(whole.packing.words)
         masks = [
-            (i, *plan.in_order(whole.packing.masks(bits_of(own)), words, len(words)))
-            for i, own in enumerate(sets)
+            (i, *plan.in_order(whole.packing.masks(bits_of(attributes)), words, len(words)))
+            for i, attributes in enumerate(sets)
         ]
-        found = self._engine.query(
-            "tall/undiscerned",
+        pairs = self._engine.query(
+            "fast/tall/undiscerned",
+            partial(whole.packing.legend, self._dataset),
             whole=whole,
             masks=masks,
             criterion=criterion,
             rows=_ROWS_FOR_PAIRS,
             first_rows=first_rows,
         )
-        differences = dict(enumerate(column.to_numpy() for column in found.columns))
+        differences = dict(enumerate(column.to_numpy() for column in pairs.columns))
         return np.asarray(whole.packing.unpack(differences, everything)[0] != 0)
 
     def _cells_of(self, sets: Sequence[Attributes], asks: Sequence[Ask], rows: Packed) -> list[Cells]:
-        found = {}
+        cells_of = {}
         for statement in self._statements(asks, lambda _: rows):
-            answer = self._run("tall/cells", statement, rows)
+            answer = self._run("fast/tall/cells", statement, asks, rows)
             table = np.array([column.to_numpy() for column in answer.columns], np.int64)
             table = table[:, np.argsort(table[0], kind="stable")]
             for question, words in statement.words_of.items():
-                own = table[:, slice(*np.searchsorted(table[0], [question, question + 1]))]
-                codes, decision = rows.packing.unpack(dict(zip(words, own[2:], strict=False)), sets[question])
-                found[question] = Cells(codes, decision, own[1])
-        return [found[question] for question in range(len(sets))]
+                its_rows = table[:, slice(*np.searchsorted(table[0], [question, question + 1]))]
+                codes, decision = rows.packing.unpack(
+                    dict(zip(words, its_rows[2:], strict=False)), sets[question]
+                )
+                cells_of[question] = Cells(codes, decision, its_rows[1])
+        return [cells_of[question] for question in range(len(sets))]
 
-    def _tally(self, asks: list[Ask], entropy: bool) -> Tallies:
+    def _tally(self, asks: list[Ask], measures: Sequence[Measure]) -> Tallies:
         sets = [base | added for base, added in asks]
         if len(sets) > 1:
             self._narrow(reduce(and_, sets))
         whole = self._whole(asks)
         answers = [
-            self._run("tall/tallies", statement, whole, entropy=entropy, exact=exact_type(self.rows))
+            self._run("fast/tall/tallies", statement, asks, whole, measures=measures)
             for statement in self._statements(asks, lambda attributes: self._fewest_rows(attributes, whole))
         ]
         tallies = Tallies.gather(len(asks), answers)
         if len(self._seen) > _MOST_REMEMBERED:
             self._seen.clear()
-        found = zip(tallies.of("dependency").tolist(), tallies.of("cells").tolist(), strict=True)
-        self._seen.update(zip(sets, found, strict=True))
+        sizes = zip(tallies.of("undecided_rows").tolist(), tallies.of("cells").tolist(), strict=True)
+        self._seen.update(zip(sets, sizes, strict=True))
         return tallies
 
     def _whole(self, asks: Sequence[Ask]) -> Packed:
         if self._chain:
             return self._chain[0]
-        assert isinstance(self._prepared, InEngine)
-        return packs.on_the_fly(self._prepared, reduce(or_, (base | added for base, added in asks)))
+        assert isinstance(self._dataset, InEngine)
+        return packs.on_the_fly(self._dataset, reduce(or_, (base | added for base, added in asks)))
 
     def _fewest_rows(self, attributes: int, whole: Packed) -> Packed:
         return next((packed for packed in reversed(self._chain) if not packed.base & ~attributes), whole)
 
     def _narrow(self, base: int) -> None:
         """Drop the rows that `base` decides, once that pays for the copy. They add nothing to any tally."""
-        if not isinstance(self._engine, DuckDBEngine) or not self._chain or base not in self._seen:
+        if not self._engine.can.cheap_statements or not self._chain or base not in self._seen:
             return
         parent = self._fewest_rows(base, self._chain[0])
         undecided, _ = self._seen[base]
-        if parent.rows < _LEAST_ROWS_TO_NARROW or undecided > _WORTH_NARROWING * parent.weight:
+        if parent.rows < _LEAST_ROWS_TO_NARROW or undecided > _WORTH_NARROWING * parent.stands_for:
             return
         while self._chain[-1] is not parent:
             self._engine.drop(self._chain.pop().name)
         packing = parent.packing
         name = self._engine.store(
-            "tall/undecided", source=parent.name, masks=packing.masks(base), decision=packing.decision.mask
+            "fast/tall/undecided",
+            partial(packing.legend, self._dataset, base),
+            source=parent.name,
+            masks=packing.masks(base),
+            decision=packing.decision.mask,
         )
-        rows = packs.size_of(self._engine, name, packing)[0] if parent.weighted else undecided
-        self._chain.append(replace(parent, name=name, rows=rows, weight=undecided, base=base))
+        rows = packs.size_of(self._dataset, name, packing)[0] if parent.weighted else undecided
+        self._chain.append(replace(parent, name=name, rows=rows, stands_for=undecided, base=base))
 
-    def _statements(self, asks: Sequence[Ask], rows_for: Callable[[int], Packed]) -> Iterator[plan.Statement]:
+    def _statements(self, asks: Sequence[Ask], rows_for: Callable[[int], Packed]) -> Iterator[plan.ScanPlan]:
         batches: dict[tuple[str, int], plan.Batch] = {}
         for question, (base, added) in enumerate(asks):
             packed = rows_for(base | added)
             if (packed.name, base) not in batches:
                 batches[packed.name, base] = plan.Batch(packed, base, self._cells(base), [])
             batches[packed.name, base].additions.append((question, added))
-        in_memory, spark = isinstance(self._engine, DuckDBEngine), self._engine.dialect.name == "spark"
+        can = self._engine.can
         return plan.statements(
-            [cube for batch in batches.values() for cube in plan.cubes(batch, self.sizes, spark=spark)],
-            most_cells=_MOST_CELLS_A_STATEMENT if in_memory else math.inf,
-            spark=spark,
+            [
+                cube
+                for batch in batches.values()
+                for cube in plan.cubes(batch, self.sizes, sharing=can.shared_scans)
+            ],
+            most_cells=_MOST_CELLS_A_STATEMENT if can.cheap_statements else math.inf,
+            sharing=can.shared_scans,
         )
 
     def _cells(self, base: int) -> int:
         if base in self._seen:
             return max(1, self._seen[base][1])
-        decisions = self._prepared.decision_size if self._prepared.decisions else self.rows
+        decisions = self._dataset.decision_size if self._dataset.decisions else self.rows
         return min(self.rows, decisions * math.prod(self.sizes[attribute] for attribute in members(base)))
 
-    def _run(self, template: str, statement: plan.Statement, whole: Packed, **context: object) -> pa.Table:
-        exact = context.get("exact", "BIGINT") == "BIGINT"
-        run = self._engine.counts if exact and isinstance(self._engine, DuckDBEngine) else self._engine.query
-        return run(template, plan=statement, whole=whole, **context)
+    def _run(
+        self, template: str, scans: plan.ScanPlan, asks: Sequence[Ask], whole: Packed, **context: Any
+    ) -> pa.Table:
+        def notes() -> Iterator[str]:
+            sets = [asks[question][0] | asks[question][1] for question in scans.words_of]
+            yield from self._dataset.describe_sets([tuple(members(bits)) for bits in sets])
+            yield from whole.packing.legend(self._dataset, reduce(or_, sets))
+
+        exact = exact_type(self.rows)
+        run = self._engine.counts if exact == "BIGINT" else self._engine.query
+        return run(template, notes, plan=scans, whole=whole, exact=exact, **context)
 
 
 def _sharing(sets: Sequence[int]) -> list[Ask]:

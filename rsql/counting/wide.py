@@ -4,13 +4,15 @@ The codes stay in a matrix. Each question reshapes the part that it needs into a
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from rsql.counting.masks import RowMasks
+from rsql.counting.measures import Measure, to_count
 from rsql.counting.protocol import (
     Array,
     Attributes,
@@ -20,10 +22,11 @@ from rsql.counting.protocol import (
     Question,
     Tallies,
     ValueCounts,
+    extended,
 )
-from rsql.engines.duckdb import DuckDBEngine
-from rsql.prepare.prepared import Matrix
+from rsql.data.dataset import Dataset, Matrix
 
+_MASKS_LEGEND = "w0, w1, ... have a bit for each row that has one value; c0, c1, ... for each row of a class."
 _CELLS_A_STATEMENT = 3_000_000
 _FEW_CANDIDATES = 3  # so few that each is best counted as a set of its own
 _MOST_PAIRS = 6_000
@@ -46,20 +49,22 @@ def _numeric_keys(codes: Array, sets: Sequence[Attributes], bits: int) -> Array:
     longest = max(map(len, sets))
     keys = np.zeros((len(sets), codes.shape[1]), np.int64)
     # A shorter set repeats its first attribute, which changes no class.
-    padded = np.array([own + (own[:1] or (0,)) * (longest - len(own)) for own in sets], np.intp)
+    padded = np.array(
+        [attributes + (attributes[:1] or (0,)) * (longest - len(attributes)) for attributes in sets], np.intp
+    )
     for attributes in padded.T:
         keys <<= bits
         keys |= codes[attributes]
-    keys[[not own for own in sets]] = 0
+    keys[[not attributes for attributes in sets]] = 0
     return keys.ravel()
 
 
 class WideCounter:
-    def __init__(self, engine: DuckDBEngine, matrix: Matrix, sizes: Sequence[int]) -> None:
-        self._engine, self._codes = engine, matrix.codes
+    def __init__(self, dataset: Dataset, matrix: Matrix) -> None:
+        self._dataset, self._engine, self._codes = dataset, dataset.engine.local("This"), matrix.codes
         self.rows: int = matrix.codes.shape[1]
-        self.sizes = sizes
-        self._size_array = np.array(sizes)
+        self.sizes: Sequence[int] = dataset.sizes
+        self._size_array = np.array(self.sizes)
         self._bits = max(1, int(self._size_array.max() - 1).bit_length())
         self._decision = self._class_numbers if matrix.decision is None else matrix.decision
 
@@ -71,7 +76,7 @@ class WideCounter:
         """Each row's class on all attributes. Without a decision, that is its decision."""
         keys = keys_of(self._codes, [tuple(range(len(self.sizes)))])
         with self._engine.lend(pa.table({"row": np.arange(self.rows), "key": keys})) as rows:
-            return np.asarray(self._engine.counts("wide/class_numbers", rows=rows).column(0).to_numpy())
+            return np.asarray(self._engine.counts("fast/wide/class_numbers", rows=rows).column(0).to_numpy())
 
     @cached_property
     def _masks(self) -> RowMasks:
@@ -86,45 +91,46 @@ class WideCounter:
         keys = _numeric_keys(self._codes, sets, self._bits) if fits else keys_of(self._codes, sets)
         return pa.table({"base": numbers, "key": keys, **repeated})
 
-    def tallies(self, sets: Sequence[Attributes], *, entropy: bool = False) -> Tallies:
-        return self._of_sets("wide/tallies", sets, entropy=entropy)
+    def tallies(self, sets: Sequence[Attributes], *, also: Iterable[Measure] = ()) -> Tallies:
+        return self._of_sets("fast/wide/tallies", sets, measures=to_count(also))
 
     def alike(self, sets: Sequence[Attributes]) -> Array:
-        return self._of_sets("wide/alike", sets).of("alike")
+        return self._of_sets("fast/wide/alike", sets).of("alike")
 
-    def _of_sets(self, template: str, sets: Sequence[Attributes], **context: object) -> Tallies:
+    def _of_sets(self, template: str, sets: Sequence[Attributes], **context: Any) -> Tallies:
         longest = max(map(len, sets))
         step = max(1, _CELLS_A_STATEMENT // (self.rows * (1 + longest // 32)))
-        answers = []
+        answers, notes = [], partial(self._dataset.describe_sets, sets)
         for start in range(0, len(sets), step):
             with self._engine.lend(self._keyed(sets[start : start + step], start), 32_768) as rows:
-                answers.append(self._engine.counts(template, rows=rows, **context))
+                answers.append(self._engine.counts(template, notes, rows=rows, **context))
         return Tallies.gather(len(sets), answers)
 
-    def extensions(self, questions: Sequence[Question], *, entropy: bool = False) -> list[Tallies]:
+    def extensions(self, questions: Sequence[Question], *, also: Iterable[Measure] = ()) -> list[Tallies]:
         count = sum(len(question.candidates) for question in questions)
         if count <= _FEW_CANDIDATES * len(questions):
-            sets = [(*base, a) for base, candidates in questions for a in candidates.tolist()]
-            return self.tallies(sets, entropy=entropy).split(questions)
+            return self.tallies(extended(questions), also=also).split(questions)
         if self._masks_pay(questions):
-            answers = list(self._by_masks(questions, entropy))
+            answers = list(self._by_masks(questions, to_count(also)))
         else:
-            answers = list(self._by_cells("wide/extensions", questions, True, entropy=entropy))
+            answers = list(self._by_cells("fast/wide/extensions", questions, True, measures=to_count(also)))
         return Tallies.gather(count, answers).split(questions)
 
     def chances(self, questions: Sequence[Question]) -> list[Chances]:
         count = sum(len(question.candidates) for question in questions)
-        return Chances.gather(count, list(self._by_cells("wide/chances", questions, False))).split(questions)
+        return Chances.gather(count, list(self._by_cells("fast/wide/chances", questions, False))).split(
+            questions
+        )
 
     def cells(self, sets: Sequence[Attributes]) -> list[Cells]:
         with self._engine.lend(self._keyed(sets, row=np.arange(self.rows))) as rows:
             bases, examples, n = (
-                column.to_numpy() for column in self._engine.counts("wide/cells", rows=rows).columns
+                column.to_numpy() for column in self._engine.counts("fast/wide/cells", rows=rows).columns
             )
         edges = np.searchsorted(bases, np.arange(1, len(sets)))
         return [
-            Cells(self._codes[list(attributes)][:, own].T, self._decision[own], counts)
-            for attributes, own, counts in zip(
+            Cells(self._codes[list(attributes)][:, its_examples].T, self._decision[its_examples], counts)
+            for attributes, its_examples, counts in zip(
                 sets, np.split(examples, edges), np.split(n, edges), strict=True
             )
         ]
@@ -140,8 +146,8 @@ class WideCounter:
         with self._engine.lend(
             pa.table({"question": attributes, "v": self._codes[:, chosen].ravel(), "d": decisions})
         ) as source:
-            found = self._engine.counts("wide/value_counts", rows=source)
-        return ValueCounts(*(column.to_numpy() for column in found.columns))
+            counts = self._engine.counts("fast/wide/value_counts", rows=source)
+        return ValueCounts(*(column.to_numpy() for column in counts.columns))
 
     def undiscerned(
         self, sets: Sequence[Attributes], criterion: str | None, first_rows: int | None = None
@@ -149,9 +155,11 @@ class WideCounter:
         with self._engine.lend(
             self._keyed(sets, row=np.arange(self.rows), whole=self._class_numbers)
         ) as rows:
-            found = self._engine.counts("wide/undiscerned", rows=rows, criterion=criterion, most=_MOST_PAIRS)
+            pairs = self._engine.counts(
+                "fast/wide/undiscerned", rows=rows, criterion=criterion, most=_MOST_PAIRS
+            )
         by_row = np.ascontiguousarray(self._codes.T)
-        return np.asarray(by_row[found["one"].to_numpy()] != by_row[found["other"].to_numpy()])
+        return np.asarray(by_row[pairs["one"].to_numpy()] != by_row[pairs["other"].to_numpy()])
 
     def _masks_pay(self, questions: Sequence[Question]) -> bool:
         """Masks cost a word for each value and class; cells cost much more, but only one for each row."""
@@ -163,7 +171,7 @@ class WideCounter:
         values = self._size_array[candidates].mean()
         return bool(values * classes * (words + 4) <= _WORDS_FOR_THE_PRICE_OF_A_CELL * self.rows)
 
-    def _by_masks(self, questions: Sequence[Question], entropy: bool) -> Iterator[pa.Table]:
+    def _by_masks(self, questions: Sequence[Question], measures: Sequence[Measure]) -> Iterator[pa.Table]:
         masks, first = self._masks, 0
         names = [f"w{word}" for word in range(masks.words)]
         step = max(1, _CELLS_A_STATEMENT // (self.rows * masks.words))
@@ -178,22 +186,23 @@ class WideCounter:
             values = pa.table([base_of[owner], owner + first, *words], names=["base", "question", *names])
             with self._engine.lend(rows) as keyed, self._engine.lend(values, 4_096) as valued:
                 yield self._engine.counts(
-                    "wide/masks",
+                    "fast/wide/masks",
+                    lambda: [*self._dataset.describe_sets(extended(questions)), _MASKS_LEGEND],
                     rows=keyed,
                     values=valued,
                     decisions=masks.words_of_decision,
                     one_base=len(part) == 1,
-                    entropy=entropy,
+                    measures=measures,
                 )
             first += len(candidates)
 
     def _by_cells(
-        self, template: str, questions: Sequence[Question], mixed_only: bool, **context: object
+        self, template: str, questions: Sequence[Question], mixed_only: bool, **context: Any
     ) -> Iterator[pa.Table]:
         waiting: list[tuple[Array, ...]] = []
         for cells in self._cells(questions, mixed_only):
             waiting.append(cells)
-            if sum(len(own[0]) for own in waiting) >= _CELLS_A_STATEMENT // 2:
+            if sum(len(piece[0]) for piece in waiting) >= _CELLS_A_STATEMENT // 2:
                 yield self._count_cells(template, waiting, context)
                 waiting = []
         if waiting:
@@ -205,8 +214,8 @@ class WideCounter:
             [question.base for question in questions], row=np.arange(self.rows, dtype=np.int32)
         )
         with self._engine.lend(keyed) as source:
-            found = self._engine.counts("wide/classes", rows=source, mixed_only=mixed_only)
-        bases, all_rows, all_classes = (column.to_numpy() for column in found.columns)
+            classed = self._engine.counts("fast/wide/classes", rows=source, mixed_only=mixed_only)
+        bases, all_rows, all_classes = (column.to_numpy() for column in classed.columns)
         edges = np.searchsorted(bases, np.arange(len(questions) + 1))
         first = 0
         for (_, candidates), low, high in zip(questions, edges, edges[1:], strict=False):
@@ -223,7 +232,7 @@ class WideCounter:
                 first += len(part)
 
     def _count_cells(
-        self, template: str, cells: list[tuple[Array, ...]], context: dict[str, object]
+        self, template: str, cells: list[tuple[Array, ...]], context: dict[str, Any]
     ) -> pa.Table:
         columns = [np.concatenate(pieces) for pieces in zip(*cells, strict=True)]
         with self._engine.lend(pa.table(columns, names=["question", "class", "v", "d"])) as source:

@@ -1,72 +1,55 @@
 """What every engine does, whichever driver is behind it."""
 
+import re
 import secrets
 import time
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, Literal, Self
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
 
 import pyarrow as pa
 
-from rsql.engines.dialects import Dialect
-from rsql.engines.templates import render
-from rsql.errors import InputError, QueryError, RsqlError
+from rsql.engines.dialects import Dialect, Statement
+from rsql.engines.kinds import Field, Kind, bindable, kind_of
+from rsql.errors import InputError, QueryError, RsqlError, printable
+
+if TYPE_CHECKING:
+    from rsql.engines.duckdb import LocalEngine
 
 Trace = Callable[[str, float], object]
-
-# "other" has no portable type (a UUID, an enum, an interval) and is compared as text.
-# "nested" cannot be compared at all.
-Kind = Literal[
-    "integer",
-    "float",
-    "real",
-    "decimal",
-    "text",
-    "boolean",
-    "date",
-    "timestamp",
-    "timestamptz",
-    "time",
-    "other",
-    "nested",
-]
+Notes = Callable[[], Iterable[str]]
+_NO_STATEMENT = Statement()
 
 
-def kind_of(arrow_type: pa.DataType) -> Kind:
-    types = pa.types
-    if types.is_dictionary(arrow_type):
-        return kind_of(arrow_type.value_type)
-    if types.is_timestamp(arrow_type):
-        return "timestamptz" if arrow_type.tz else "timestamp"
-    tests: list[tuple[Callable[[pa.DataType], bool], Kind]] = [
-        (types.is_integer, "integer"),
-        (types.is_float64, "float"),
-        (types.is_floating, "real"),
-        (types.is_decimal, "decimal"),
-        (types.is_string, "text"),
-        (types.is_large_string, "text"),
-        (types.is_string_view, "text"),
-        (types.is_boolean, "boolean"),
-        (types.is_date, "date"),
-        (types.is_time, "time"),
-        (types.is_nested, "nested"),
-    ]
-    return next((kind for test, kind in tests if test(arrow_type)), "other")
+@dataclass(frozen=True)
+class Capabilities:
+    scratch: bool = False  # it may keep tables of its own
+    bit_operations: bool = False  # on 64-bit integers, so that it can count packed rows
+    cheap_statements: bool = False  # so cheap that it pays to copy rows, and to split large work
+    shared_scans: bool = False  # each scan is so dear to start that many counts should share one
+    arrow: bool = False  # it runs in this process, and reads Arrow
 
 
 class Engine(ABC):
+    """A statement is given as a template and its context, or already rendered. `notes` explain it in a trace."""
+
     dialect: Dialect
     driver_errors: tuple[type[Exception], ...]
-    can_store = False  # whether it may keep scratch tables
+    can = Capabilities()
+    borrowed = False  # whether the user can change the rows between two statements
 
     def __init__(self, trace: Trace | None) -> None:
         self.trace = trace
+        self.recorded: list[Statement] | None = None  # set it to a list, to gather statements there
         self.resources = ExitStack()  # released on close, last in first out
+        self.frame: tuple[str, list[str]] | None = None  # the relation and columns, if it came with a table
         self._prefix = f"rsql_{secrets.token_hex(4)}"
         self._names_given = 0
-        self._stored: set[str] = set()
+        self._scratch: dict[str, Callable[[], object]] = {}  # how to release each
+        self._definitions: dict[str, str] = {}
         self._finish_stream: Callable[[], None] | None = None
         self._closed = False
 
@@ -89,32 +72,54 @@ class Engine(ABC):
     def _columns(self, sql: str) -> list[tuple[str, Kind]]:
         return [(field.name, kind_of(field.type)) for field in self._fetch(sql).schema]
 
-    def render(self, template: str, /, **context: object) -> str:
-        return render(template, self.dialect, **context)
+    def local(self, work: str) -> "LocalEngine":
+        """This engine, for work that needs the rows in this process."""
+        raise InputError(
+            f"{work} runs on DuckDB alone, not in {self.dialect.title}. "
+            "Add --pull (pull=True) to stream the table here once.",
+            code="needs_pull",
+        )
 
-    def query(self, template: str, /, **context: object) -> pa.Table:
-        sql = self.render(template, **context)
-        with self._running(template, sql):
+    def send(self, source: str, fields: Sequence[Field], target: "LocalEngine") -> str:
+        """Copy these columns to the local engine, and return their relation there."""
+        rows = self.query("plumbing/source/pulled", source=source, fields=fields)
+        return target.register(rows.rename_columns(bindable([field.name for field in fields])))
+
+    def render(self, template: str, /, **context: Any) -> Statement:
+        return template if isinstance(template, Statement) else self.dialect.render(template, **context)
+
+    def _whole(self, template: str, context: dict[str, Any]) -> Statement:
+        """With the definitions of the names that it uses."""
+        statement = self.render(template, **context)
+        used: list[str] = []
+        for name, definition in reversed(self._definitions.items()):
+            if any(re.search(rf"{name}\b", sql) for sql in (statement, *used)):
+                used.insert(0, definition)
+        return statement.rewritten(self.dialect.with_definitions(used, statement)) if used else statement
+
+    def query(self, template: str, /, notes: Notes = list, **context: Any) -> pa.Table:
+        with self._running(self._whole(template, context), notes) as sql:
             return self._fetch(sql)
 
-    def rows(self, template: str, /, **context: object) -> list[tuple[Any, ...]]:
-        columns = self.query(template, **context).columns
+    def counts(self, template: str, /, notes: Notes = list, **context: Any) -> pa.Table:
+        """As `query`, for a result of plain numbers, which an engine may fetch faster."""
+        return self.query(template, notes, **context)
+
+    def rows(self, template: str, /, notes: Notes = list, **context: Any) -> list[tuple[Any, ...]]:
+        columns = self.query(template, notes, **context).columns
         return list(zip(*(column.to_pylist() for column in columns), strict=True))
 
-    def execute(self, template: str, /, **context: object) -> None:
-        sql = self.render(template, **context)
-        with self._running(template, sql):
+    def execute(self, template: str, /, notes: Notes = list, **context: Any) -> None:
+        with self._running(self.render(template, **context), notes) as sql:
             self._execute(sql)
 
     def columns(self, source: str) -> list[tuple[str, Kind]]:
-        sql = self.render("source/head", source=source, rows=0)
-        with self._running("source/head", sql):
+        with self._running(self._whole("plumbing/source/head", {"source": source})) as sql:
             return self._columns(sql)
 
-    def stream(self, template: str, /, **context: object) -> pa.RecordBatchReader:
+    def stream(self, template: str, /, **context: Any) -> pa.RecordBatchReader:
         """The result in batches. A statement run meanwhile first moves the unread ones into memory."""
-        sql = self.render(template, **context)
-        with self._running(template, sql):
+        with self._running(self._whole(template, context)) as sql:
             schema, live = self._batches(sql)
         waiting: deque[pa.RecordBatch] = deque()
 
@@ -122,7 +127,7 @@ class Engine(ABC):
             waiting.extend(live)
 
         def batches() -> Iterator[pa.RecordBatch]:
-            with self._translating(template, sql):
+            with self._translating(sql):
                 for batch in live:
                     self._check_open()
                     yield batch
@@ -136,16 +141,39 @@ class Engine(ABC):
         self._names_given += 1
         return f"{self._prefix}_{self._names_given}"
 
-    def store(self, template: str, /, **context: object) -> str:
+    def store(self, template: str, /, notes: Notes = list, **context: Any) -> str:
         """Keep a query's result until `drop` or `close`, and return its name."""
+        name, query = self.scratch_name(), self._whole(template, context)
+        self._scratch[name] = lambda: self.execute(self.dialect.drop(name))
+        self.execute(query.rewritten(self.dialect.store(name, query)), notes)
+        return name
+
+    def define(self, query: Statement, *, costly: bool = False) -> str:
+        """A short name for a query's rows. A `costly` query is stored, or else runs once in a statement."""
+        if costly and self.can.scratch:
+            return self.store(query)
         name = self.scratch_name()
-        self._stored.add(name)
-        self.execute("engine/store", name=name, query=self.render(template, **context))
+        self._definitions[name] = self.dialect.definition(name, query, costly)
+        self._scratch[name] = lambda: self._definitions.pop(name)
         return name
 
     def drop(self, name: str) -> None:
-        self.execute("engine/drop", name=name)
-        self._stored.discard(name)
+        self._scratch[name]()
+        del self._scratch[name]
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        """Scratch that is made within the block goes at its end."""
+        earlier = set(self._scratch)
+        try:
+            yield
+        finally:
+            self._drop_all_but(earlier)
+
+    def _drop_all_but(self, kept: set[str]) -> None:
+        for name in reversed([name for name in self._scratch if name not in kept]):
+            with suppress(RsqlError):  # a lost connection has taken its scratch along
+                self.drop(name)
 
     def close(self) -> None:
         if self._closed:
@@ -154,9 +182,7 @@ class Engine(ABC):
         with self.resources:
             try:
                 self._abandon_stream()
-                for name in sorted(self._stored):
-                    with suppress(RsqlError):  # a lost connection has taken its scratch along
-                        self.drop(name)
+                self._drop_all_but(set())
             finally:
                 self._closed = True
 
@@ -180,18 +206,27 @@ class Engine(ABC):
             finish()
 
     @contextmanager
-    def _running(self, template: str, sql: str) -> Iterator[None]:
-        started = time.perf_counter()
+    def _running(self, statement: Statement, notes: Notes = list) -> Iterator[Statement]:
+        started, failed = time.perf_counter(), True
         try:
-            with self._translating(template, sql):
+            with self._translating(statement):
                 self._free_connection()
-                yield
+                yield statement
+            failed = False
         finally:
-            if self.trace:
-                self.trace(sql, time.perf_counter() - started)
+            if self.trace or self.recorded is not None:
+                seconds, comments = time.perf_counter() - started, [*statement.heading(), *notes()]
+                # What failed is all comment, so that a trace still replays.
+                comments += ["This did not finish:", *statement.splitlines()] if failed else []
+                lines = [f"-- {printable(line)}" for line in comments] + [statement] * (not failed)
+                explained = statement.rewritten("\n".join(lines))
+                if self.recorded is not None:
+                    self.recorded.append(explained)
+                if self.trace:
+                    self.trace(explained, seconds)
 
     @contextmanager
-    def _translating(self, template: str, sql: str) -> Iterator[None]:
+    def _translating(self, statement: Statement = _NO_STATEMENT) -> Iterator[None]:
         try:
             yield
         except RsqlError:
@@ -200,4 +235,4 @@ class Engine(ABC):
             message = f"{self.dialect.title}: {self._explain(error)}"
             if self._is_bad_input(error):
                 raise InputError(message) from error
-            raise QueryError(message, template=template, sql=sql) from error
+            raise QueryError(message, template=statement.template, sql=str(statement)) from error

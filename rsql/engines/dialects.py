@@ -1,25 +1,82 @@
-"""How each engine spells a name and a value. Users' text enters SQL only through here."""
+"""Turn a template of `sql/` into a statement for one engine. Users' text enters SQL only through here."""
 
 import datetime as dt
 import math
-from dataclasses import dataclass
+import re
 from decimal import Decimal
+from functools import cache
+from pathlib import Path
+from typing import Any
 
-from rsql.errors import InputError
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from rsql.errors import CONTROL_CHARACTER, InputError, check_choice
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel carries the templates inside the package; a checkout keeps them beside it.
+_FOLDER = _PACKAGE / "sql" if (_PACKAGE / "sql").is_dir() else _PACKAGE.parent / "sql"
 
 
-@dataclass(frozen=True)
+class Statement(str):
+    """SQL that remembers the template, or the dialect's macro, that wrote it."""
+
+    template = macro = ""
+
+    def heading(self) -> list[str]:
+        """What it asks, which is the first sentence of its template's comment, and where that is."""
+        text = (_FOLDER / f"{self.template}.sql").read_text("utf-8")
+        text = text.partition(f"macro {self.macro}(")[0].rpartition("{#")[2] if self.macro else text[2:]
+        purpose = re.split(r"(?<=\.)\s", text, maxsplit=1)[0]
+        return [" ".join(purpose.split()), f"sql/{self.template}.sql {self.macro}".strip()]
+
+    def rewritten(self, sql: str) -> "Statement":
+        return _statement(sql, self.template, self.macro)
+
+
+def _statement(sql: str, template: str, macro: str = "") -> Statement:
+    statement = Statement(sql.strip())
+    statement.template, statement.macro = template, macro
+    return statement
+
+
 class Dialect:
-    name: str
-    title: str
-    quote: str = '"'
-    double: str = "DOUBLE PRECISION"
-    text: str = "TEXT"
-    timestamp: str = "TIMESTAMP"
-    timestamptz: str = "TIMESTAMPTZ"
+    """Its other attributes are the names and macros of its file in `sql/dialects/`, or else of `standard.sql`."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._templates = Environment(
+            loader=FileSystemLoader(_FOLDER),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._templates.globals.update(dialect=self, zip=zip)
+        self._templates.filters.update(ident=self.ident, literal=self.literal, code_point=ord)
+
+    def __getattr__(self, name: str) -> Any:
+        for file in (f"dialects/{self.name}", "dialects/standard"):
+            if (member := getattr(self._macros(file), name, None)) is not None:
+                break
+        else:
+            raise AttributeError(name)
+        written = (lambda *given: _statement(member(*given), file, name)) if callable(member) else member
+        return vars(self).setdefault(name, written)
+
+    def _macros(self, file: str) -> Any:
+        return self._templates.get_template(f"{file}.sql").module
+
+    def render(self, template: str, /, **context: Any) -> Statement:
+        return _statement(self._templates.get_template(f"{template}.sql").render(context), template)
+
+    def expand(self, macro: str, /, *arguments: object) -> str:
+        """One macro, named as "file.macro". A file with no folder is in `algorithms/parts/`."""
+        file, name = macro.split(".")
+        macros = self._macros(file if "/" in file else f"algorithms/parts/{file}")
+        return str(getattr(macros, name)(*arguments)).strip()
 
     def ident(self, name: str) -> str:
-        return self.quote + name.replace(self.quote, self.quote * 2) + self.quote
+        return f"{self.quote}{name.replace(self.quote, self.quote * 2)}{self.quote}"
 
     def literal(self, value: object) -> str:
         match value:
@@ -28,66 +85,34 @@ class Dialect:
             case bool():
                 return "TRUE" if value else "FALSE"
             case str():
-                return self._string(value)
+                return str(self.string(CONTROL_CHARACTER.split(value)))
+            case float() if math.isinf(value):
+                return str(self.infinity("-" if value < 0 else ""))
             case float():
-                return self._float(value)
+                text = repr(float(value))
+                # Without an exponent the literal is a decimal, which only reaches the same double when short.
+                return text if "e" in text or len(text) <= 15 else f"{text}e0"
             case Decimal():
-                return format(value, "f") if value.is_finite() else self._float(float(value))
+                return format(value, "f") if value.is_finite() else self.literal(float(value))
             case dt.datetime() if value.tzinfo:
-                return self._typed(self.timestamptz, value.astimezone(dt.UTC).isoformat(" "))
+                return str(self.typed(self.timestamptz, value.astimezone(dt.UTC)))
             case dt.datetime():
-                return self._typed(self.timestamp, value.isoformat(" "))
-            case dt.date():
-                return self._typed("DATE", value.isoformat())
-            case dt.time():
-                return self._typed("TIME", value.isoformat())
+                return str(self.typed(self.timestamp, value))
+            case dt.date() | dt.time():
+                return str(self.typed("DATE" if isinstance(value, dt.date) else "TIME", value))
             case int():
                 return str(value)
         raise InputError(f"A value of type {type(value).__name__} cannot be written in SQL.")
 
-    def _string(self, text: str) -> str:
-        if self.name == "spark":
-            # Spark expands ${...} even inside a string, unless the brace is an escape.
-            escaped = text.replace("\\", "\\\\").replace("'", "\\'").replace("${", "$\\u007B")
-            return f"'{escaped}'"
-        if "\0" in text:
-            nul = " || char(0) || " if self.name == "sqlite" else " || chr(0) || "
-            return "(" + nul.join(map(self._string, text.split("\0"))) + ")"
-        quoted = "'" + text.replace("'", "''") + "'"
-        if self.name == "postgres" and "\\" in text:
-            return "E" + quoted.replace("\\", "\\\\")  # right whatever standard_conforming_strings says
-        return quoted
 
-    def _float(self, value: float) -> str:
-        if math.isinf(value):
-            sign = "-" if value < 0 else ""
-            return f"{sign}9e999" if self.name == "sqlite" else f"CAST('{sign}Infinity' AS {self.double})"
-        text = repr(float(value))
-        # Without an exponent the literal is a decimal, which only reaches the same double when short.
-        return text if "e" in text or len(text) <= 15 else f"{text}e0"
-
-    def _typed(self, type_name: str, text: str) -> str:
-        return f"'{text}'" if self.name == "sqlite" else f"{type_name} '{text}'"
+@cache
+def dialect_named(name: str | None = None) -> Dialect:
+    """With no name, that of the local engine."""
+    name = (name or "duckdb").lower().replace("postgresql", "postgres")
+    check_choice(
+        "dialect", name, sorted({file.stem for file in _FOLDER.glob("dialects/*.sql")} - {"standard"})
+    )
+    return _one_dialect(name)
 
 
-DUCKDB = Dialect("duckdb", "DuckDB", double="DOUBLE")
-POSTGRES = Dialect("postgres", "PostgreSQL")
-SPARK = Dialect(
-    "spark",
-    "Spark",
-    quote="`",
-    double="DOUBLE",
-    text="STRING",
-    timestamp="TIMESTAMP_NTZ",
-    timestamptz="TIMESTAMP",
-)
-SQLITE = Dialect("sqlite", "SQLite", double="REAL")
-
-_BY_NAME = {dialect.name: dialect for dialect in (DUCKDB, POSTGRES, SPARK, SQLITE)}
-
-
-def dialect_named(name: str) -> Dialect:
-    found = _BY_NAME.get(name.lower().replace("postgresql", "postgres"))
-    if found is None:
-        raise InputError(f'dialect "{name}" is not one of: {", ".join(_BY_NAME)}.')
-    return found
+_one_dialect = cache(Dialect)

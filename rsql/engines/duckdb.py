@@ -12,9 +12,10 @@ from typing import Any, TypeVar
 import duckdb
 import pyarrow as pa
 
-from rsql.engines.base import Engine, Kind, Trace
-from rsql.engines.dialects import DUCKDB
-from rsql.errors import InputError, check_at_least
+from rsql.engines.base import Capabilities, Engine, Notes, Trace
+from rsql.engines.dialects import Statement, dialect_named
+from rsql.engines.kinds import Kind
+from rsql.errors import OptionError, check_at_least
 
 T = TypeVar("T")
 
@@ -36,10 +37,11 @@ _KINDS: dict[str, Kind] = {
 }
 
 
-class DuckDBEngine(Engine):
-    dialect = DUCKDB
+class LocalEngine(Engine):
+    dialect = dialect_named("duckdb")
     driver_errors = (duckdb.Error, pa.ArrowException, OSError)
-    can_store = True
+    can = Capabilities(scratch=True, bit_operations=True, cheap_statements=True, arrow=True)
+    replayable = False  # whether the trace spells out the rows that come from Arrow
 
     def __init__(
         self,
@@ -83,38 +85,67 @@ class DuckDBEngine(Engine):
         try:
             connection = duckdb.connect(config=config)
         except duckdb.Error as error:
-            raise InputError(f'memory limit "{memory_limit}" is not a size such as 4GB or 500MB.') from error
-        connection.execute(self.render("engine/duckdb_settings"))
+            raise OptionError(f'memory limit "{memory_limit}" is not a size such as 4GB or 500MB.') from error
+        connection.execute(self.dialect.settings())
         return connection
 
     @cached_property
     def memory_limit(self) -> int:
         """In bytes."""
-        number, unit = self.rows("engine/duckdb_limits")[0][0].split()
+        number, unit = self.rows(self.dialect.limits())[0][0].split()
         return int(float(number) * _UNITS[unit])
 
     @cached_property
     def threads(self) -> int:
-        return int(self.rows("engine/duckdb_limits")[0][1])
+        return int(self.rows(self.dialect.limits())[0][1])
 
-    def register(self, data: pa.Table | pa.RecordBatchReader) -> str:
-        """Make Arrow data a relation for as long as the engine is open."""
-        return self.resources.enter_context(self.lend(data))
+    def local(self, work: str) -> "LocalEngine":
+        return self
+
+    def define(self, query: Statement, *, costly: bool = False) -> str:
+        if not self.can.scratch or costly:
+            return super().define(query, costly=costly)
+        name = self.scratch_name()
+        self.execute(query.rewritten(self.dialect.view(name, query)))
+        self._scratch[name] = lambda: self.execute(self.dialect.drop_view(name))
+        return name
+
+    def register(self, data: pa.Table | pa.RecordBatchReader, batch_rows: int = _BATCH_ROWS) -> str:
+        """Make Arrow data a relation until `drop` or `close`."""
+        name = self.scratch_name()
+        if self.replayable and isinstance(data, pa.RecordBatchReader):
+            data = data.read_all()
+        if isinstance(data, pa.Table) and data.num_rows > batch_rows:
+            data = pa.Table.from_batches(data.to_batches(batch_rows))
+        with self._translating():
+            self._free_connection()
+            self._connection.register(name, data)
+            self._scratch[name] = lambda: self._unregister(name)
+            if self.replayable:
+                rows = self._connection.view(name)
+                [lists] = self._connection.execute(self.dialect.as_lists(name)).fetchall()
+                with self._running(self.dialect.spelled_out(name, rows.columns, rows.types, lists)):
+                    pass  # only traced: the rows are there already
+        return name
+
+    def _unregister(self, name: str) -> None:
+        with suppress(duckdb.Error):  # the user may have closed their connection first
+            self._connection.unregister(name)
 
     @contextmanager
     def lend(self, data: pa.Table | pa.RecordBatchReader, batch_rows: int = _BATCH_ROWS) -> Iterator[str]:
         """Make Arrow data a relation for the length of a block."""
-        name = self.scratch_name()
-        if isinstance(data, pa.Table) and data.num_rows > batch_rows:
-            data = pa.Table.from_batches(data.to_batches(batch_rows))
-        with self._translating("", ""):
-            self._free_connection()
-            self._connection.register(name, data)
+        name = self.register(data, batch_rows)
         try:
             yield name
         finally:
-            with suppress(duckdb.Error):  # the user may have closed their connection first
-                self._connection.unregister(name)
+            self.drop(name)
+
+    def helper(self) -> "LocalEngine":
+        """Another engine with one thread, for work that this one would not spread over its own."""
+        helper = LocalEngine(threads=1, trace=self.trace)
+        helper.replayable = self.replayable
+        return helper
 
     def _interruptibly(self, work: Callable[[], T]) -> T:
         # DuckDB can miss Ctrl-C in the calling thread, so that thread only waits.
@@ -132,10 +163,9 @@ class DuckDBEngine(Engine):
     def _fetch(self, sql: str) -> pa.Table:
         return self._interruptibly(lambda: self._connection.sql(sql).to_arrow_table())
 
-    def counts(self, template: str, /, **context: object) -> pa.Table:
-        """As `query`, for plain numbers. It binds the statement once, not twice, which shows in a loop."""
-        sql = self.render(template, **context)
-        with self._running(template, sql):
+    def counts(self, template: str, /, notes: Notes = list, **context: Any) -> pa.Table:
+        # This binds the statement once, not twice, which shows in a loop.
+        with self._running(self._whole(template, context), notes) as sql:
             return pa.table(self._interruptibly(lambda: self._connection.execute(sql).fetchnumpy()))
 
     def _execute(self, sql: str) -> None:
@@ -174,11 +204,6 @@ class DuckDBEngine(Engine):
         return isinstance(error, bad) or bool(re.search("parquet|thrift|TProtocol", str(error), re.I))
 
 
-def local(engine: Engine, work: str) -> DuckDBEngine:
-    """The engine, for work that needs the rows in this process."""
-    if not isinstance(engine, DuckDBEngine):
-        raise InputError(
-            f"{work} runs on DuckDB alone, not in {engine.dialect.title}. "
-            "Add --pull (pull=True) to stream the table here once."
-        )
-    return engine
+def literal_path(path: Path) -> str:
+    """A path that DuckDB will not take for a pattern."""
+    return re.sub(r"[*?[]", r"[\g<0>]", str(path.absolute()))

@@ -4,7 +4,8 @@ import os
 import re
 import select
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -13,8 +14,10 @@ import pyarrow as pa
 from psycopg.pq import ExecStatus, TransactionStatus
 from psycopg.rows import tuple_row
 
-from rsql.engines.base import Engine, Kind, Trace, kind_of
-from rsql.engines.dialects import POSTGRES
+from rsql.engines.base import Capabilities, Engine, Trace
+from rsql.engines.dialects import dialect_named
+from rsql.engines.duckdb import LocalEngine, literal_path
+from rsql.engines.kinds import Field, Kind, bindable, kind_of
 from rsql.errors import InputError, QueryError, warn
 
 _BATCH_ROWS = 50_000
@@ -39,11 +42,24 @@ _NESTED = ("json", "jsonb", "xml", "point", "polygon", "line", "lseg", "box", "p
 # A right, a table, a schema; a value that does not convert.
 _USERS_MISTAKES = ("42501", "42P01", "3F000", "22")
 
+_LOCAL_TYPES = {
+    "integer": "BIGINT",
+    "float": "DOUBLE",
+    "real": "FLOAT",
+    "text": "VARCHAR",
+    "other": "VARCHAR",
+}
+
 # How many open tables share the snapshot that rsql began on a connection.
 _sharing: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
 
 
-def connect(url: str) -> psycopg.Connection[Any]:
+def open_engine(given: Any, trace: Trace | None, resources: ExitStack) -> Engine:
+    connection = resources.enter_context(closing(_connect(given))) if isinstance(given, str) else given
+    return PostgresEngine(connection, trace)
+
+
+def _connect(url: str) -> psycopg.Connection[Any]:
     try:
         settings: dict[str, Any] = psycopg.conninfo.conninfo_to_dict(url)
     except psycopg.Error:
@@ -63,42 +79,46 @@ def connect(url: str) -> psycopg.Connection[Any]:
         return psycopg.connect(autocommit=True, **(defaults | settings))
     except psycopg.Error as error:
         cause = str(error).splitlines()[0].removeprefix("connection failed: ")
-        raise InputError(f"Cannot connect to PostgreSQL: {' '.join(cause.split())}") from None
+        raise InputError(
+            f"Cannot connect to PostgreSQL: {' '.join(cause.split())}", code="cannot_connect"
+        ) from None
 
 
 class PostgresEngine(Engine):
-    dialect = POSTGRES
+    dialect = dialect_named("postgres")
+    can = Capabilities(bit_operations=True)
     driver_errors = (psycopg.Error,)
 
     def __init__(self, connection: psycopg.Connection[Any], trace: Trace | None) -> None:
         super().__init__(trace)
         self._connection = connection
         self._stream: Generator[pa.RecordBatch] | None = None
-        with self._translating("", ""):
+        with self._translating():
             if self._status == TransactionStatus.INERROR:
                 raise InputError("The connection's transaction has failed. Roll it back first.")
             if self._status == TransactionStatus.IDLE:
                 self._begin()
-        isolation, ours = self.rows("engine/postgres_snapshot")[0]
+        isolation, ours = self.rows(self.dialect.snapshot())[0]
         if ours:
             _sharing[connection] = _sharing.get(connection, 0) + 1
             self.resources.callback(self._end)
         elif isolation in ("read committed", "read uncommitted"):
             warn(
+                "no_snapshot",
                 f"Your open transaction is {isolation.upper()}, so each statement may see other rows. "
-                "Commit first, or use REPEATABLE READ, for one snapshot."
+                "Commit first, or use REPEATABLE READ, for one snapshot.",
             )
 
     @property
     def _status(self) -> TransactionStatus:
         return self._connection.info.transaction_status
 
-    def _command(self, template: str, **context: object) -> None:
+    def _command(self, sql: str) -> None:
         with psycopg.Cursor(self._connection) as cursor:
-            cursor.execute(self.render(f"engine/{template}", **context).encode(), prepare=False)
+            cursor.execute(sql.encode(), prepare=False)
 
     def _begin(self) -> None:
-        self._command("postgres_begin", explicit=self._connection.autocommit)
+        self._command(self.dialect.begin(self._connection.autocommit))
 
     def _end(self) -> None:
         _sharing[self._connection] -= 1
@@ -107,7 +127,7 @@ class PostgresEngine(Engine):
         with suppress(psycopg.Error), psycopg.Cursor(self._connection, row_factory=tuple_row) as cursor:
             # The user may have ended our transaction and begun one of their own, which must stay.
             failed = self._status == TransactionStatus.INERROR
-            if failed or cursor.execute(self.render("engine/postgres_snapshot").encode()).fetchall()[0][1]:
+            if failed or cursor.execute(self.dialect.snapshot().encode()).fetchall()[0][1]:
                 self._connection.rollback()
 
     @contextmanager
@@ -115,12 +135,12 @@ class PostgresEngine(Engine):
         """Our settings, and any failure, end with the statement."""
         if self._status == TransactionStatus.IDLE:
             raise QueryError("PostgreSQL: the transaction was ended while the table was open. Open it again.")
-        self._command("postgres_enter", name=self._prefix, in_storage_order=in_storage_order)
+        self._command(self.dialect.enter(self._prefix, in_storage_order))
         try:
             yield
         finally:
             if not self._connection.closed:
-                self._command("postgres_leave", name=self._prefix)
+                self._command(self.dialect.leave(self._prefix))
 
     def _fetch(self, sql: str) -> pa.Table:
         with self._savepoint(), psycopg.Cursor(self._connection, row_factory=tuple_row) as cursor:
@@ -156,17 +176,49 @@ class PostgresEngine(Engine):
     def _columns(self, sql: str) -> list[tuple[str, Kind]]:
         return [(column.name, _kind(column)) for column in self._description(sql)]
 
-    def declared_digits(self, template: str, /, **context: object) -> list[tuple[int, int] | None]:
-        """The precision and scale of each numeric column of a query, where a decimal can hold them."""
-        sql = self.render("source/head", source=f"({self.render(template, **context)}) AS columns", rows=0)
-        with self._running(template, sql):
-            return [_digits(column) for column in self._description(sql)]
+    def send(self, source: str, fields: Sequence[Field], target: LocalEngine) -> str:
+        """By COPY. The target loads one piece while the next arrives."""
+        types = [
+            self._decimal_type(source, field)
+            if field.kind == "decimal"
+            else _LOCAL_TYPES.get(field.kind, field.kind)
+            for field in fields
+        ]
+        path = target.folder / f"{target.scratch_name()}.csv"
+        path.touch()
+        columns = dict(zip(bindable([field.name for field in fields]), types, strict=True))
+        piece = target.render("plumbing/source/copied", path=literal_path(path), columns=columns)
+        table = target.store(piece)
 
-    def copy(self, query: str, deliver: Callable[[bytearray], object]) -> None:
+        def load(rows: bytearray) -> None:
+            path.write_bytes(rows)
+            target.execute(target.dialect.insert(table, piece))
+            path.unlink()
+
+        with ThreadPoolExecutor(1) as loader:
+            loading = loader.submit(lambda: None)
+
+            def deliver(rows: bytearray) -> None:
+                nonlocal loading
+                loading.result()
+                loading = loader.submit(load, rows)
+
+            self._copy(self._whole("plumbing/source/pulled", {"source": source, "fields": fields}), deliver)
+            loading.result()
+        return table
+
+    def _decimal_type(self, source: str, field: Field) -> str:
+        """A numeric may have no bounds, and the local engine's decimal needs them."""
+        with self._running(self._whole(self.dialect.declared(source, field), {})) as sql:
+            if digits := _digits(self._description(sql)[0]):
+                return f"DECIMAL{digits}"
+        [(scale,)] = self.rows(self.dialect.scale(source, field))
+        return "DOUBLE" if scale is None else f"DECIMAL(38, {scale})"
+
+    def _copy(self, query: str, deliver: Callable[[bytearray], object]) -> None:
         """Deliver a query's rows as CSV, in pieces of whole rows."""
-        sql = self.render("engine/postgres_copy", query=query)
         wire = self._connection.pgconn
-        with self._running("engine/postgres_copy", sql), self._savepoint(in_storage_order=True):
+        with self._running(self.dialect.copy(query)) as sql, self._savepoint(in_storage_order=True):
             # Below psycopg's `copy`, which spends longer on a row than the server does.
             wire.send_query(sql.encode(self._connection.info.encoding))
             try:

@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from typing import Any
 
@@ -11,9 +11,10 @@ import pyarrow as pa
 from pyspark.errors import AnalysisException
 from pyspark.sql import types
 
-from rsql.engines.base import Engine, Kind, Trace
-from rsql.engines.dialects import SPARK
-from rsql.errors import InputError
+from rsql.engines.base import Capabilities, Engine, Trace
+from rsql.engines.dialects import dialect_named
+from rsql.engines.kinds import Kind, bindable
+from rsql.errors import InputError, optional_module
 
 _BATCH_ROWS = 50_000
 _DEFAULT_PARTITIONS = "200"
@@ -39,44 +40,63 @@ _KINDS: dict[type | tuple[type, ...], Kind] = {
 }
 
 
-def connect(url: str) -> Any:
-    from pyspark.sql.connect.session import SparkSession
+def open_engine(given: Any, trace: Trace | None, resources: ExitStack) -> Engine:
+    if isinstance(given, str):
+        given = _connect(given)
+        resources.enter_context(_leaving(given))
+    engine = SparkEngine(getattr(given, "sparkSession", given), trace)
+    if hasattr(given, "sparkSession"):
+        engine.adopt(given)
+    return engine
 
+
+@contextmanager
+def _leaving(session: Any) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        with suppress(Exception):  # the server may be gone
+            session.stop()
+
+
+def _connect(url: str) -> Any:
+    client = optional_module("pyspark.sql.connect.session", package="'pyspark[connect]'", purpose="Spark")
     place = re.split("[/;]", url.removeprefix("sc://"))[0].rpartition("@")[2]  # without any token
     try:
-        session = SparkSession(url)
+        session = client.SparkSession(url)
         patient = session.client.get_retry_policies()
         session.client.set_retry_policies([])  # by default it would knock for ten minutes
         session.conf.get("spark.sql.shuffle.partitions")
     except Exception as error:
         cause = "no server answers" if "UNAVAILABLE" in str(error) else type(error).__name__
         raise InputError(
-            f"Cannot connect to Spark at {place}: {cause}. The form is sc://host:15002."
+            f"Cannot connect to Spark at {place}: {cause}. The form is sc://host:15002.",
+            code="cannot_connect",
         ) from None
     session.client.set_retry_policies([type(policy)(max_retries=5) for policy in patient])
     return session
 
 
 class SparkEngine(Engine):
-    dialect = SPARK
+    dialect = dialect_named("spark")
     driver_errors = (Exception,)  # they come from Python, Py4J or gRPC, with no common base
-    can_store = True
+    can = Capabilities(scratch=True, bit_operations=True, shared_scans=True)
 
     def __init__(self, session: Any, trace: Trace | None) -> None:
         super().__init__(trace)
         self._session = session
         self._settings = dict(_SETTINGS)
-        slots = self.rows("engine/spark_slots")[0][0]
+        slots = self.rows(self.dialect.slots())[0][0]
         if session.conf.get("spark.sql.shuffle.partitions") == _DEFAULT_PARTITIONS:
             self._settings["spark.sql.shuffle.partitions"] = str(slots)
 
-    def view(self, frame: Any, names: list[str]) -> str:
-        """A name for a DataFrame. The filter makes it a new plan, so dropping it frees no cache of the user's."""
+    def adopt(self, frame: Any) -> None:
+        """Name a DataFrame. The filter makes it a new plan, so dropping it frees no cache of the user's."""
         name = self.scratch_name()
-        self._stored.add(name)
-        with self._translating("", ""):
-            frame.toDF(*names).where("true").createTempView(name)
-        return name
+        with self._translating():
+            frame.toDF(*bindable(frame.columns)).where("true").createTempView(name)
+        self._scratch[name] = lambda: self.execute(self.dialect.drop(name))
+        self.frame = name, frame.columns
 
     @contextmanager
     def _statement(self) -> Iterator[None]:
@@ -129,7 +149,9 @@ class SparkEngine(Engine):
         return [
             (
                 field.name,
-                next((kind for own, kind in _KINDS.items() if isinstance(field.dataType, own)), "other"),
+                next(
+                    (kind for classes, kind in _KINDS.items() if isinstance(field.dataType, classes)), "other"
+                ),
             )
             for field in fields
         ]
@@ -147,7 +169,7 @@ class SparkEngine(Engine):
         return re.split(r" SQLSTATE|; line \d", lines[0].lstrip(": "))[0] if lines else type(error).__name__
 
     def _is_bad_input(self, error: Exception) -> bool:
-        return isinstance(error, AnalysisException) and "NOT_FOUND" in str(error)
+        return isinstance(error, AnalysisException) and "NOT_FOUND" in (error.getCondition() or "")
 
 
 def _array(values: tuple[Any, ...], arrow_type: pa.DataType) -> pa.Array:

@@ -2,89 +2,94 @@
 
 from statistics import median
 
-from rsql.display import percent, show
 from rsql.errors import counted
+from rsql.present.display import percent, show
 from rsql.report.findings import SHUFFLES, Findings
 from rsql.report.page import Answer
+from rsql.table import workspace_of
 
 
-def answer(found: Findings) -> Answer:
-    table, chosen = found.table, found.answer
+def answer(findings: Findings) -> Answer:
+    table, chosen = findings.table, findings.answer
     decision, size = ", ".join(table.decision), len(chosen)
     some = f"{size:,} of {counted(len(table.attributes), 'column')}"
     if not chosen:
-        one_value = found.decided.positive == table.rows
+        one_value = findings.decided.positive == table.rows
         lead = (
             f"Every row has the same {decision}."
             if one_value
             else f"No column tells anything about {decision}."
         )
-    elif chosen is found.probe:
+    elif chosen is findings.probe:
         lead = f"{some} {'bear' if size > 1 else 'bears'} on {decision} beyond chance:"
     else:
-        how = "in these rows" if found.weak else "as well as all do"
+        how = "in these rows" if findings.weak else "as well as all do"
         lead = f"{some} {'decide' if size > 1 else 'decides'} {decision} {how}:"
-    figures = [(percent(found.decided.gamma), "of the rows decided for certain")]
-    if found.scores:
-        score = found.scores[0].evaluation
+    figures = [(percent(findings.decided.gamma), "of the rows decided for certain")]
+    if findings.scores:
+        score = findings.scores[0].evaluation
         figures.append(
             (percent(score.accuracy), f"right on unseen rows, against {percent(score.baseline)} by guessing")
         )
-    figures.append((f"{found.conflicts.rows:,}", "rows contradict others"))
+    figures.append((f"{findings.conflicts.rows:,}", "rows contradict others"))
     sentences = [
-        _how_well(found),
-        _beside_chance(found),
-        shuffles(found),
-        *accuracy(found),
-        _undecidable(found),
+        _how_well(findings),
+        _beside_chance(findings),
+        shuffles(findings),
+        *accuracy(findings),
+        _undecidable(findings),
     ]
-    return Answer(lead, chosen.attributes, chosen.method, [own for own in sentences if own], figures)
+    return Answer(
+        lead, chosen.attributes, chosen.method, [sentence for sentence in sentences if sentence], figures
+    )
 
 
-def _how_well(found: Findings) -> str:
-    if not found.answer:
+def _how_well(findings: Findings) -> str:
+    if not findings.answer:
         return ""
-    rows, positive = found.table.rows, found.decided.positive
-    they = "They settle" if len(found.answer) > 1 else "It settles"
+    rows, positive = findings.table.rows, findings.decided.positive
+    they = "They settle" if len(findings.answer) > 1 else "It settles"
     certain = f"{they} {positive:,} of the {counted(rows, 'row')} for certain"
-    if found.answer is found.exact:
+    if findings.answer is findings.exact:
         return f"{certain}, which is all that the whole table can."
-    return f"{certain}, and in all remove {percent(found.explained)} of the uncertainty (gini impurity)."
+    return f"{certain}, and in all remove {percent(findings.explained)} of the uncertainty (gini impurity)."
 
 
-def _beside_chance(found: Findings) -> str:
-    if not found.exact:
+def _beside_chance(findings: Findings) -> str:
+    if not findings.exact:
         return ""
-    if not found.weak:
-        return "Each of them beats chance." if len(found.exact) > 1 else "It beats chance."
-    if found.probe:
+    if not findings.weak:
+        return "Each of them beats chance." if len(findings.exact) > 1 else "It beats chance."
+    if findings.probe:
         return (
-            f"An exact reduct takes {counted(len(found.exact), 'column')}, but {len(found.weak):,} of its picks "
+            f"An exact reduct takes {counted(len(findings.exact), 'column')}, but {len(findings.weak):,} of its picks "
             "did no better than chance, so this answer comes from probe, which keeps only what does."
         )
-    if found.probe is None:
-        return f"{len(found.weak):,} of them did no better than chance, and may say nothing about other rows."
+    if findings.probe is None:
+        return (
+            f"{len(findings.weak):,} of them did no better than chance, and may say nothing about other rows."
+        )
     return (
         "But no column beats chance on its own, so take this as a description of these rows. There may be "
         "too few of them, or the columns may matter only together."
     )
 
 
-def shuffles(found: Findings) -> str:
-    if not (sizes := found.shuffled_sizes):
+def shuffles(findings: Findings) -> str:
+    if not (sizes := findings.shuffled_sizes):
         return ""
     typical = f"With the decisions shuffled, a reduct typically has {show(float(median(sizes)))} columns"
-    if found.as_short_by_chance:
+    if findings.as_short_by_chance:
         return (
-            f"{typical}. The real one, with {len(found.exact)}, is no shorter than in "
-            f"{found.as_short_by_chance} of {SHUFFLES} shuffles, so its shortness is no evidence."
+            f"{typical}. The real one, with {len(findings.exact)}, is no shorter than in "
+            f"{findings.as_short_by_chance} of {SHUFFLES} shuffles, so its shortness is no evidence."
         )
-    return f"{typical}. The real one, with {len(found.exact)}, is shorter than in all {SHUFFLES} shuffles."
+    return f"{typical}. The real one, with {len(findings.exact)}, is shorter than in all {SHUFFLES} shuffles."
 
 
-def accuracy(found: Findings) -> list[str]:
+def accuracy(findings: Findings) -> list[str]:
     sentences = []
-    for _, score in found.scores:
+    for _, score in findings.scores:
         what = "An ensemble of reducts gets" if score.learner == "ensemble" else "The rules get"
         gain = "against" if score.accuracy > score.baseline else "which is no better than the"
         sentences.append(
@@ -94,11 +99,11 @@ def accuracy(found: Findings) -> list[str]:
     return sentences
 
 
-def _undecidable(found: Findings) -> str:
-    if not found.conflicts.count:
+def _undecidable(findings: Findings) -> str:
+    if not findings.conflicts.count:
         return "No rows contradict each other: all the columns together decide every row."
-    binned = " (as binned)" if found.table._space.prepared.binnings() else ""
+    binned = " (as binned)" if workspace_of(findings.table).dataset.binnings() else ""
     return (
-        f"{counted(found.conflicts.rows, 'row')} cannot be decided at all: each agrees with another on every "
+        f"{counted(findings.conflicts.rows, 'row')} cannot be decided at all: each agrees with another on every "
         f"column{binned}, yet has a different outcome."
     )

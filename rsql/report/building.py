@@ -1,21 +1,18 @@
 """Put a report together."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rsql.engines.base import Engine
-from rsql.errors import InputError, RsqlWarning, counted
+from rsql.engines.dialects import Statement
+from rsql.errors import InputError, counted, silenced
 from rsql.report.answer import answer
 from rsql.report.commands import command_line
 from rsql.report.findings import Findings
 from rsql.report.fitting import fit
 from rsql.report.page import Part, Report
 from rsql.report.parts import Parts
-from rsql.table import DecisionTable
+from rsql.table import DecisionTable, workspace_of
 
 _TITLES = {
     "regions": "What is certain",
@@ -31,35 +28,37 @@ _MOST_SQL = 8_000
 
 def build(table: DecisionTable, source: str, options: dict[str, Any]) -> Report:
     """`source` and `options` are those that opened the table. The warnings go on the page."""
-    table._space.need_decision("A report")
-    with warnings.catch_warnings(action="ignore", category=RsqlWarning):
+    workspace_of(table).need_decision("A report")
+    with silenced():
         fitted = fit(table, options)
-        space, found = fitted.table._space, Findings(fitted.table)
-        label = Path(source).name if Path(source).is_file() else space.prepared.source.label
+        space, findings = workspace_of(fitted.table), Findings(fitted.table)
+        label = Path(source).name if Path(source).is_file() else space.dataset.source.label
         if not (space.origin.table or space.origin.query):
             space.origin = replace(space.origin, table=("my_table",))
-        parts = Parts(found, lambda name, **own: command_line(name, source, fitted.options | own))
+        parts = Parts(findings, lambda name, **more: command_line(name, source, fitted.options | more))
         made, left_out = [], []
         for key, title in _TITLES.items():
             part = Part(key, title)
+            space.engine.recorded = []
             try:
-                with _statements(space.engine) as statements:
-                    getattr(parts, key)(part)
+                getattr(parts, key)(part)
             except InputError as refusal:
                 left_out.append(f"{title}: {refusal}")
                 continue
             _attach_sql(
-                part, statements, space.origin.file is not None or not space.prepared.source.from_text
+                part,
+                space.engine.recorded,
+                space.origin.file is not None or not space.dataset.source.from_text,
             )
             made.append(part)
-        if not found.local:
+        if not findings.local:
             left_out.append("Cross-validation and shuffles need the rows here: add --pull or --sample-rows.")
-        counts = f"{counted(found.table.rows, 'row')}, {counted(len(found.table.attributes), 'column')}"
+        counts = f"{counted(findings.table.rows, 'row')}, {counted(len(findings.table.attributes), 'column')}"
         return Report(
-            f"What decides {', '.join(found.table.decision)}",
+            f"What decides {', '.join(findings.table.decision)}",
             f"{label}: {counts}",
-            answer(found),
-            list(space.notes),
+            answer(findings),
+            list(space.notices),
             fitted.choices,
             left_out,
             made,
@@ -67,29 +66,14 @@ def build(table: DecisionTable, source: str, options: dict[str, Any]) -> Report:
         )
 
 
-@contextmanager
-def _statements(engine: Engine) -> Iterator[list[str]]:
-    statements: list[str] = []
-    earlier = engine.trace
-
-    def trace(sql: str, seconds: float) -> None:
-        statements.append(sql)
-        if earlier:
-            earlier(sql, seconds)
-
-    engine.trace = trace
-    try:
-        yield statements
-    finally:
-        engine.trace = earlier
-
-
-def _attach_sql(part: Part, statements: list[str], stands_alone: bool) -> None:
-    counting = [own for own in statements if "GROUP BY" in own or "bit_count" in own] or statements
+def _attach_sql(part: Part, statements: list[Statement], stands_alone: bool) -> None:
+    counting = [sql for sql in statements if sql.template.startswith(("fast/", "algorithms/"))] or statements
     if part.sql and not part.sql_note:
         part.sql_note = "It runs as it stands." if stands_alone else "It runs once the rows are in a table."
     elif not part.sql and counting:
-        sql = max([own for own in counting if len(own) <= _MOST_SQL] or counting[:1], key=len)
+        sql = max(
+            [statement for statement in counting if len(statement) <= _MOST_SQL] or counting[:1], key=len
+        )
         part.sql = sql if len(sql) <= _MOST_SQL else f"{sql[:_MOST_SQL]}\n-- cut short"
         part.sql_note = "One of the statements that rsql ran, on its coded rows. --show-sql prints them all."
     # A page that is handed on should not tell where its author keeps their files.

@@ -22,9 +22,9 @@ def command_line(name: str, source: str, options: dict[str, Any]) -> str:
             continue
         values = list(map(str, value if isinstance(value, list | tuple) else [value]))
         if option == "using" or (option in _JOINABLE and values):
-            plain = all("," not in own and own == own.strip() for own in values)
+            plain = all("," not in text and text == text.strip() for text in values)
             values = [",".join(values)] if plain else values
-        words += [word for own in values for word in (flag, own)]
+        words += [word for text in values for word in (flag, text)]
     return shlex.join(words)
 
 

@@ -7,17 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rsql.analysis import family
-from rsql.analysis.evaluation import Evaluation
-from rsql.analysis.inspection import is_wide_table
-from rsql.analysis.reduct import Reduct
-from rsql.analysis.regions import Conflicts, Dependency
-from rsql.analysis.rule_set import RuleSet
-from rsql.engines.duckdb import DuckDBEngine
-from rsql.search.goal import Goal, Limits
+from rsql.data.inspection import is_wide_table
+from rsql.reducts.reduct import Reduct
+from rsql.regions.answers import Conflicts, Dependency
+from rsql.rules.evaluation import Evaluation
+from rsql.rules.rule_set import RuleSet
+from rsql.search.goal import Extremes, Goal
 from rsql.search.proposers import Pool
-from rsql.search.runs import search
-from rsql.table import DecisionTable
+from rsql.search.runs import search, seeded_run
+from rsql.table import DecisionTable, workspace_of
 
 SHUFFLES = 20
 FEW_ATTRIBUTES = 30
@@ -35,9 +33,9 @@ class Scored(NamedTuple):
 
 class Findings:
     def __init__(self, table: DecisionTable) -> None:
-        self.table, self._space = table, table._space
-        self.wide = is_wide_table(self._space.prepared)
-        self.local = isinstance(self._space.engine, DuckDBEngine)
+        self.table, self._space = table, workspace_of(table)
+        self.wide = is_wide_table(self._space.dataset)
+        self.local = self._space.engine.can.arrow
 
     @cached_property
     def exact(self) -> Reduct:
@@ -64,8 +62,8 @@ class Findings:
     @property
     def explained(self) -> float:
         """The share of the gini impurity that the answer removes."""
-        [tally] = self._space.counter.tallies([self._space.prepared.positions(self.answer)])
-        return float(1 - tally.gini / self._space.limits.empty.gini)
+        [tally] = self._space.counter.tallies([self._space.dataset.positions(self.answer)])
+        return float(1 - tally.gini / self._space.extremes.empty.gini)
 
     @property
     def enough(self) -> tuple[str, ...] | None:
@@ -81,16 +79,16 @@ class Findings:
         """The size of the greedy reduct when the decisions are dealt to the rows at random."""
         if not self.local or len(self.table.attributes) <= self.table.rows or not self.exact:
             return []
-        random = np.random.default_rng(self._space.seed(None))
+        random = np.random.default_rng(self._space.seed)
         return [self._shuffled_size(random, done) for done in range(SHUFFLES)]
 
     def _shuffled_size(self, random: np.random.Generator, done: int) -> int:
-        self._space.progress(None)("shuffling the decisions", done, SHUFFLES)
+        self._space.progress("shuffling the decisions", done, SHUFFLES)
         count = len(self.table.attributes)
         with closing(self._space.counters.shuffled((), random)) as counter:
-            greedy = family.run("greedy", Pool([np.arange(count)]), None, 0)
-            [found], _ = search(Goal(Limits(count, lambda: counter), None), [greedy])
-        return len(found.chosen)
+            greedy = seeded_run("greedy", Pool([np.arange(count)]), None, 0)
+            [growth] = search(Goal(Extremes(count, lambda: counter), None), [greedy])
+        return len(growth.chosen)
 
     @property
     def as_short_by_chance(self) -> int:
@@ -143,5 +141,7 @@ class Findings:
             "folds": self.table.rows if self.table.rows < 5 else None,
         }
         chosen = [self.rules[0], *[{"learner": "ensemble"}] * self.wide]
-        options = [{name: value for name, value in (own | shared).items() if value} for own in chosen]
-        return [Scored(own, self.table.evaluate(**own)) for own in options]
+        options = [
+            {name: value for name, value in (learning | shared).items() if value} for learning in chosen
+        ]
+        return [Scored(arguments, self.table.evaluate(**arguments)) for arguments in options]

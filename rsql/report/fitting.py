@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rsql.analysis.inspection import Column, is_wide_table
-from rsql.display import listed
-from rsql.engines.duckdb import DuckDBEngine
+from rsql.data.attributes import ORDERED
+from rsql.data.choices import FEW_VALUES
+from rsql.data.inspection import ColumnSummary, is_wide_table
+from rsql.data.preparing import is_measurement, nearly_identifies
 from rsql.errors import counted
-from rsql.prepare.attributes import ORDERED
-from rsql.prepare.choices import FEW_VALUES
-from rsql.prepare.run import is_measurement, nearly_identifies
-from rsql.table import DecisionTable
+from rsql.present.display import listed
+from rsql.table import DecisionTable, rechosen, workspace_of
 
 _MOST_ROWS = 200_000
 _MOST_CELLS = 10_000_000
@@ -35,7 +34,7 @@ class Fitted:
             )
 
     def apply(self) -> None:
-        self.table = self.table._rechosen(self.options)
+        self.table = rechosen(self.table, self.options)
 
 
 def fit(table: DecisionTable, options: dict[str, Any]) -> Fitted:
@@ -50,7 +49,7 @@ def fit(table: DecisionTable, options: dict[str, Any]) -> Fitted:
     if len(fitted.choices) > done:
         fitted.apply()
     # Alone, such a column says nothing of the decision, but it may still matter beside another.
-    uncut = fitted.table._space.prepared.constant if method == "mdl" else []
+    uncut = workspace_of(fitted.table).dataset.constant if method == "mdl" else []
     if 0 < len(uncut) <= _MOST_NAMED:
         fitted.change(
             f"mdl found no cut in {listed(uncut, 8)}, so quartiles are used there.",
@@ -63,7 +62,7 @@ def fit(table: DecisionTable, options: dict[str, Any]) -> Fitted:
 def _sample(fitted: Fitted) -> None:
     table = fitted.table
     most = min(_MOST_ROWS, max(_LEAST_SAMPLE, _MOST_CELLS // len(table.attributes)))
-    in_place = not isinstance(table._space.engine, DuckDBEngine)  # a sample would copy rows out of the server
+    in_place = not workspace_of(table).engine.can.arrow  # a sample would copy rows out of the server
     if table.rows > most and not in_place and fitted.options.get("sample_rows") is None:
         fitted.change(
             f"It works on a random sample of {most:,} of the {table.rows:,} rows.", sample_rows=most
@@ -71,7 +70,7 @@ def _sample(fitted: Fitted) -> None:
         fitted.apply()
 
 
-def _set_ids_aside(fitted: Fitted, columns: tuple[Column, ...]) -> None:
+def _set_ids_aside(fitted: Fitted, columns: tuple[ColumnSummary, ...]) -> None:
     ids = [column.name for column in columns if column.advice == "exclude"]
     if ids and len(ids) < len(fitted.table.attributes) and not fitted.options.get("attributes"):
         fitted.change(
@@ -81,21 +80,26 @@ def _set_ids_aside(fitted: Fitted, columns: tuple[Column, ...]) -> None:
         )
 
 
-def _bin_decision(fitted: Fitted, columns: tuple[Column, ...]) -> None:
-    for own in columns:
-        if own.role == "decision" and own.type in ORDERED and not own.bins and own.distinct > FEW_VALUES:
-            many = own.distinct > _MOST_DECISIONS or nearly_identifies(own.distinct, fitted.table.rows)
-            as_typed = own.name in fitted.table._space.prepared.choices.categorical
-            if (many or is_measurement(own.type)) and not as_typed:
+def _bin_decision(fitted: Fitted, columns: tuple[ColumnSummary, ...]) -> None:
+    for column in columns:
+        if (
+            column.role == "decision"
+            and column.type in ORDERED
+            and not column.bins
+            and column.distinct > FEW_VALUES
+        ):
+            many = column.distinct > _MOST_DECISIONS or nearly_identifies(column.distinct, fitted.table.rows)
+            as_typed = column.name in workspace_of(fitted.table).dataset.choices.categorical
+            if (many or is_measurement(column.type)) and not as_typed:
                 fitted.change(
-                    f"The decision {own.name} has {own.distinct:,} values, and is cut at its quartiles.",
-                    discretize=[f"{own.name}={_QUARTERS}"],
+                    f"The decision {column.name} has {column.distinct:,} values, and is cut at its quartiles.",
+                    discretize=[f"{column.name}={_QUARTERS}"],
                 )
 
 
-def _bin_attributes(fitted: Fitted, columns: tuple[Column, ...]) -> str | None:
+def _bin_attributes(fitted: Fitted, columns: tuple[ColumnSummary, ...]) -> str | None:
     """The method that it chose for columns of numbers, if it chose one."""
-    prepared = fitted.table._space.prepared
+    dataset = workspace_of(fitted.table).dataset
     if codes := [column.name for column in columns if column.advice == "top"][:_MOST_NAMED]:
         fitted.change(
             f"Only the 20 commonest values are told apart in {listed(codes, 8)}.",
@@ -106,9 +110,9 @@ def _bin_attributes(fitted: Fitted, columns: tuple[Column, ...]) -> str | None:
         return None
     method, how = (
         ("sigma", "into low, middle and high, at one standard deviation from the mean")
-        if is_wide_table(prepared)
+        if is_wide_table(dataset)
         else ("mdl", "where the decision changes")
-        if prepared.rows >= _LEAST_ROWS_FOR_MDL
+        if dataset.rows >= _LEAST_ROWS_FOR_MDL
         else (_QUARTERS, "at the quartiles")
     )
     general = any(column.distinct > FEW_VALUES for column in numbers)

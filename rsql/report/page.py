@@ -11,9 +11,10 @@ import pyarrow as pa
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from rsql.display import Grid, Result
-from rsql.errors import printable
-from rsql.plots import TreeLayout
+from rsql.errors import Notice, printable
+from rsql.present.display import Grid
+from rsql.present.plots import TreeLayout
+from rsql.present.results import Result
 
 _FOLDER = Path(__file__).resolve().parent
 
@@ -64,7 +65,7 @@ class Report(Result):
     title: str
     subtitle: str
     answer: Answer
-    warnings: list[str]
+    notices: list[Notice]
     choices: list[str]
     left_out: list[str]
     parts: list[Part]
@@ -86,15 +87,13 @@ class Report(Result):
             report=self, style=Markup(style), script=Markup(script), digest=digest, version=version("rsql")
         )
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "attributes": list(self.answer.attributes),
-            "method": self.answer.method,
-            "answer": self._parts(),
-            "warnings": self.warnings,
-            "choices": self.choices,
-            "left_out": self.left_out,
-        }
+    @property
+    def warnings(self) -> list[str]:
+        return [notice.message for notice in self.notices]
+
+    def _figures(self) -> dict[str, Any]:
+        answer = {"attributes": self.answer.attributes, "method": self.answer.method, "answer": self._parts()}
+        return answer | {name: getattr(self, name) for name in ("warnings", "notices", "choices", "left_out")}
 
     def to_arrow(self) -> pa.Table:
         return pa.table({"attribute": pa.array(self.answer.attributes, pa.string())})

@@ -6,16 +6,18 @@ from typing import Any
 
 import pyarrow as pa
 
-from rsql import plots
-from rsql.analysis.family import STOPS
-from rsql.analysis.reduct import Reduct
-from rsql.analysis.regions import Regions
-from rsql.analysis.rule_set import RuleSet
-from rsql.display import Grid, listed, percent, show
+from rsql.clusters.clustering import tree_above_cut
 from rsql.errors import counted
+from rsql.present import plots
+from rsql.present.display import Grid, listed, percent, show
+from rsql.reducts.family import STOPS
+from rsql.reducts.reduct import Reduct
+from rsql.regions.answers import Regions, first_conflicts
 from rsql.report.answer import accuracy, shuffles
 from rsql.report.findings import FEW_ATTRIBUTES, Findings
 from rsql.report.page import Bar, Block, Dendrogram, Part, Table
+from rsql.rules.rule_set import RuleSet, known_values
+from rsql.table import workspace_of
 
 _SHOWN = 20
 _REGIONS = {"strong": "lower", "soft": "boundary", "faint": "negative"}
@@ -24,48 +26,44 @@ _STEPS = {"strong": "beats chance", "grey": "does not", "tick": "gain by chance"
 
 @dataclass(frozen=True)
 class Parts:
-    found: Findings
+    findings: Findings
     command: Callable[..., str]
 
     def _sql(self, part: Part, question: str, using: Any) -> None:
-        part.sql = self.found.table.sql(question, using=using)
+        part.sql = self.findings.table.sql(question, using=using)
 
     def regions(self, part: Part) -> None:
-        found = self.found
+        findings = self.findings
         part.blocks += [
             "For each decision: the rows that certainly have it (lower), that may have it (boundary), and "
             "that certainly do not (negative), as far as all the columns can tell.",
-            self._regions(found.table.regions(found.enough)),
+            self._regions(findings.table.regions(findings.enough)),
         ]
-        part.commands.append(self.command("approximate", using=found.enough))
-        if found.probe:
+        part.commands.append(self.command("approximate", using=findings.enough))
+        if findings.probe:
             part.blocks += [
-                f"The same through {listed(found.probe.attributes, 12)} alone:",
-                self._regions(found.table.regions(found.probe)),
+                f"The same through {listed(findings.probe.attributes, 12)} alone:",
+                self._regions(findings.table.regions(findings.probe)),
             ]
-            part.commands.append(self.command("approximate", using=found.probe.attributes))
-        self._sql(part, "approximate", found.enough)
+            part.commands.append(self.command("approximate", using=findings.probe.attributes))
+        self._sql(part, "approximate", findings.enough)
 
     def _regions(self, regions: Regions) -> Table:
-        table, decision = regions.to_arrow(), self.found.table.decision
+        table, decision = regions.to_arrow(), self.findings.table.decision
         table = table.select(range(len(decision) + 4))
         sizes = zip(*(column.to_pylist() for column in table.slice(0, _SHOWN).columns[-3:]), strict=True)
-        bars = [[Bar(style, n / sum(own)) for style, n in zip(_REGIONS, own, strict=True)] for own in sizes]
+        bars = [[Bar(style, n / sum(row)) for style, n in zip(_REGIONS, row, strict=True)] for row in sizes]
         return Table(Grid.head(table, decision, _SHOWN), bars, _REGIONS)
 
     def conflicts(self, part: Part) -> None:
-        conflicts = self.found.conflicts
-        part.blocks.append(str(conflicts._parts()[0]))
-        if conflicts.count:
-            # The decision comes first, since the last columns of a wide table are off the screen.
-            part.blocks.append(
-                Table(conflicts._listing.grid(conflicts.rows, _SHOWN, self.found.table.decision))
-            )
-        part.commands.append(self.command("conflicts", using=self.found.enough))
-        self._sql(part, "conflicts", self.found.enough)
+        # The decision comes first, since the last columns of a wide table are off the screen.
+        sentence, rows = first_conflicts(self.findings.conflicts, _SHOWN, self.findings.table.decision)
+        part.blocks += [sentence, Table(rows)] if rows.rows else [sentence]
+        part.commands.append(self.command("conflicts", using=self.findings.enough))
+        self._sql(part, "conflicts", self.findings.enough)
 
     def core(self, part: Part) -> None:
-        table = self.found.table
+        table = self.findings.table
         core = table.core()
         part.blocks.append(
             f"No other column can replace {listed(core)}: every reduct has {'them' if len(core) > 1 else 'it'}."
@@ -77,40 +75,42 @@ class Parts:
             self._sql(part, "core", None)
 
     def reduct(self, part: Part) -> None:
-        found = self.found
+        findings = self.findings
         part.commands.append(self.command("reduct"))
-        if not found.exact.steps:
+        if not findings.exact.steps:
             part.blocks.append(
                 "The reduct is empty: no column tells apart two rows with different decisions."
             )
             return
         part.blocks += [
             "A reduct is a set of columns that tells the decisions apart as all columns do, with none to "
-            f"spare. This one has {listed(found.exact.attributes)}. Each step adds the column that removes "
+            f"spare. This one has {listed(findings.exact.attributes)}. Each step adds the column that removes "
             "the largest share of the uncertainty. To beat chance, it must gain more than the luckiest of all "
             "the candidates would with shuffled decisions.",
-            _steps(found.exact),
+            _steps(findings.exact),
         ]
-        part.blocks += [sentence] if (sentence := shuffles(found)) else []
-        if found.probe is not None:
+        part.blocks += [sentence] if (sentence := shuffles(findings)) else []
+        if findings.probe is not None:
             part.commands.append(self.command("reduct", method="probe"))
             part.blocks += (
-                ["probe stops when no column beats chance. Its steps:", _steps(found.probe)]
-                if found.probe.steps
+                ["probe stops when no column beats chance. Its steps:", _steps(findings.probe)]
+                if findings.probe.steps
                 else ["probe, which takes only columns that beat chance, takes none."]
             )
-        self._sql(part, "pairs", found.exact)
+        self._sql(part, "pairs", findings.exact)
 
     def alternatives(self, part: Part) -> None:
-        options = self.found.family_options
-        family = self.found.table.reducts(**options)
-        distinct = sorted(dict.fromkeys(tuple(sorted(own)) for own in family), key=len)
+        options = self.findings.family_options
+        family = self.findings.table.reducts(**options)
+        distinct = sorted(dict.fromkeys(tuple(sorted(reduct)) for reduct in family), key=len)
         part.blocks.append(
             f"{counted(len(family), 'reduct')}. {STOPS[family.stopped]}"
             if family.stopped
             else f"{len(family):,} random searches found {counted(len(distinct), 'different reduct')}."
         )
-        shortest = pa.table({"size": list(map(len, distinct)), "columns": [listed(own) for own in distinct]})
+        shortest = pa.table(
+            {"size": list(map(len, distinct)), "columns": [listed(reduct) for reduct in distinct]}
+        )
         part.blocks.append(Table(Grid.head(shortest, rows=10)))
         if len(distinct) > 1:
             uses = family.frequencies
@@ -123,13 +123,13 @@ class Parts:
         part.commands.append(self.command("reducts", **options))
 
     def dendrogram(self, part: Part) -> None:
-        table, options = self.found.table, self.found.cluster_options
+        table, options = self.findings.table, self.findings.cluster_options
         groups = table.cluster(**options)
-        leaves, merges = groups._top()
+        leaves, merges = tree_above_cut(groups)
         layout = plots.lay_out(leaves, merges)
         labels = [
-            (own.medoid, f"and {own.size - 1:,} like it" if own.size > 1 else "")
-            for own in map(leaves.__getitem__, layout.order)
+            (cluster.medoid, f"and {cluster.size - 1:,} like it" if cluster.size > 1 else "")
+            for cluster in map(leaves.__getitem__, layout.order)
         ]
         screened = f" Only the {len(table.attributes) - groups.left_out:,} columns that tell most rows apart are used."
         part.blocks += [
@@ -140,30 +140,32 @@ class Parts:
         part.commands.append(self.command("cluster", **options))
 
     def rules(self, part: Part) -> None:
-        found = self.found
-        options, rules = found.rules
+        findings = self.findings
+        options, rules = findings.rules
         ordered = "Read them from the top: the first that matches a row decides it. " * bool(options)
         part.blocks += [
             f"{counted(len(rules), 'rule')}. {ordered}Support counts rows; confidence is the share of them "
             "that a rule gets right, and lift is how many times commoner its decision is there than overall.",
-            *accuracy(found),
+            *accuracy(findings),
             *(
                 f"The rules match {percent(score.coverage)} of unseen rows, and the rest get the commonest "
                 f"decision. Counting each decision equally, they get {percent(score.balanced_accuracy)} right."
-                for _, score in found.scores[:1]
+                for _, score in findings.scores[:1]
             ),
             *_rules(rules),
         ]
         part.commands += [
             self.command("rules", **options),
-            *(self.command("evaluate", **own) for own, _ in found.scores),
+            *(self.command("evaluate", **arguments) for arguments, _ in findings.scores),
         ]
-        if found.rare is not None:
-            segments = found.table.rules(learner="cover", target=found.rare)
-            heading = f"{show(found.rare)} is rare, so accuracy says little about it. It is commonest here:"
+        if findings.rare is not None:
+            segments = findings.table.rules(learner="cover", target=findings.rare)
+            heading = (
+                f"{show(findings.rare)} is rare, so accuracy says little about it. It is commonest here:"
+            )
             part.blocks += [heading, *_rules(segments)] if segments else []
-            part.commands.append(self.command("rules", learner="cover", target=show(found.rare)))
-        part.sql = rules.to_sql(found.table._space.origin.dialect)
+            part.commands.append(self.command("rules", learner="cover", target=show(findings.rare)))
+        part.sql = rules.to_sql(workspace_of(findings.table).origin.dialect or "duckdb")
         part.sql_note = "The rules as one expression, for a view."
 
 
@@ -190,4 +192,4 @@ def _steps(reduct: Reduct) -> Table:
 def _rules(rules: RuleSet) -> list[Block]:
     table = rules.to_arrow()
     grid = Grid.head(table, table.column_names[2:-3], rows=100)
-    return [Table(grid, sortable=True), *rules._known_values()] if rules else []
+    return [Table(grid, sortable=True), *known_values(rules)] if rules else []

@@ -4,20 +4,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from rsql.engines.duckdb import DuckDBEngine
+from rsql.engines.dialects import Statement
+from rsql.engines.kinds import Field
 from rsql.errors import InputError
 from rsql.rules import lookup
-from rsql.rules.model import Column, Model
+from rsql.rules.model import Model, ModelColumn
 from rsql.rules.writing import Writer
-from rsql.sources.source import Field, Source
+from rsql.sources.source import Source
 
 _MOST_RULES_IN_A_CASE = 300
 _MOST_VALUES_IN_A_CASE = 5_000
 _FAMILIES = (("integer", "float", "real", "decimal"), ("date", "timestamp", "timestamptz"), ("text", "other"))
 
 
-def as_the_model_knows(field: Field, column: Column, double: str) -> Field:
-    if field.kind == column.kind or any(field.kind in own and column.kind in own for own in _FAMILIES):
+def as_the_model_knows(field: Field, column: ModelColumn, double: str) -> Field:
+    if field.kind == column.kind or any(
+        field.kind in family and column.kind in family for family in _FAMILIES
+    ):
         return field
     if column.kind in _FAMILIES[2] and field.kind != "nested":
         return replace(field, kind="other")  # compared as text
@@ -41,26 +44,30 @@ class Application:
             as_the_model_knows(self.relation.fields[name], column, self.engine.dialect.double)
             for name, column in zip(names, model.columns, strict=True)
         ]
-        self.voting = model.learner == "ensemble"
+        self.voting = model.votes
 
     def decision_of(self, answer: int) -> int:
         return answer if self.voting else self.model.rules[answer].decision
 
-    def query(self, carried: Sequence[str]) -> str:
+    def query(self, carried: Sequence[str]) -> Statement:
         """Each row's `carried` expressions, its answer, and for an ensemble the winner's share."""
         model, engine = self.model, self.engine
         context: dict[str, Any] = {"source": self.relation.sql, "carried": carried}
         listed = sum(len(codes) for rule in model.rules for codes in rule.conditions.values())
         large = len(model.rules) > _MOST_RULES_IN_A_CASE or listed > _MOST_VALUES_IN_A_CASE
         # On a user's connection DuckDB may reorder the rows of a CASE; the lookup numbers them.
-        if isinstance(engine, DuckDBEngine) and model.columns and (large or engine.borrowed):
-            context |= lookup.tables(engine, model, self._fields)
-            return engine.render("rules/looked_up", **context, voting=self.voting)
+        if engine.can.arrow and model.columns and (large or engine.borrowed):
+            context |= lookup.tables(engine.local("This"), model, self._fields)
+            return engine.render("fast/looked_up", **context, voting=self.voting)
         writer = Writer(model, engine.dialect, self._fields)
         if self.voting:
-            return engine.render("rules/vote", **context, scores=writer.scores())
-        return engine.render("rules/first_match", **context, rule=writer.first_match(range(len(model.rules))))
+            return engine.render("algorithms/rules/vote", **context, scores=writer.scores())
+        return engine.render(
+            "algorithms/rules/first_match", **context, rule=writer.first_match(range(len(model.rules)))
+        )
 
     def counts(self, carried: Sequence[str] = ()) -> list[tuple[Any, ...]]:
         """For each combination of the carried values and an answer, its rows."""
-        return self.engine.rows("rules/answer_counts", query=self.query(carried), carried=len(carried))
+        return self.engine.rows(
+            "algorithms/rules/answer_counts", query=self.query(carried), carried=len(carried)
+        )

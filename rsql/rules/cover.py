@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rsql.counting.protocol import Array, Conditions, Counter
+from rsql.counting.protocol import Array, CellCounter, Conditions
 from rsql.rules.coded import CodedRule, Runs
 from rsql.rules.refinements import Candidates, Score
 from rsql.search.goal import Progress
@@ -25,7 +25,7 @@ class Bounds:
 class Cover:
     def __init__(
         self,
-        counter: Counter,
+        counter: CellCounter,
         allowed: Sequence[int],
         runs: Runs,
         decisions: Sequence[int],

@@ -6,19 +6,19 @@ from typing import Any
 
 import pyarrow as pa
 
-from rsql.engines.duckdb import DuckDBEngine
+from rsql.engines.duckdb import LocalEngine
+from rsql.engines.kinds import Field
 from rsql.rules.coded import CodedRule
-from rsql.rules.model import Column, Model
+from rsql.rules.model import Model, ModelColumn
 from rsql.rules.writing import weight
-from rsql.sources.source import Field
 
 _MOST_KEYS = 500_000
 _FEW_VALUES = 32
 
 
-def tables(engine: DuckDBEngine, model: Model, fields: Sequence[Field]) -> dict[str, Any]:
-    """The context of `sql/rules/looked_up.sql`."""
-    members = [list(own) for _, own in groupby(model.rules, lambda rule: rule.member)]
+def tables(engine: LocalEngine, model: Model, fields: Sequence[Field]) -> dict[str, Any]:
+    """The context of `fast/looked_up.sql`."""
+    members = [list(rules) for _, rules in groupby(model.rules, lambda rule: rule.member)]
     plans = [_plan(model, rules, _MOST_KEYS // len(members)) for rules in members]
     slots = max(len(others) for _, others in plans)
     owned = [(member, rule) for member, rules in enumerate(members) for rule in rules]
@@ -36,13 +36,13 @@ def tables(engine: DuckDBEngine, model: Model, fields: Sequence[Field]) -> dict[
     keys = pa.array([_keys(model, rule, plans[member][0]) for member, rule in owned], pa.list_(pa.int64()))
     rules = pa.table(table).take(keys.value_parent_indices()).append_column("key", keys.flatten())
     columns = [
-        (field, own.attribute, *_values(engine, own))
-        for field, own in zip(fields, model.columns, strict=True)
+        (field, column.attribute, *_values(engine, column))
+        for field, column in zip(fields, model.columns, strict=True)
     ]
     return {"columns": columns, "members": plans, "slots": slots, "rules": engine.register(rules)}
 
 
-def _values(engine: DuckDBEngine, column: Column) -> tuple[Sequence[Any], str | None]:
+def _values(engine: LocalEngine, column: ModelColumn) -> tuple[Sequence[Any], str | None]:
     values = () if column.binning else column.values[: column.attribute.levels]
     if len(values) <= _FEW_VALUES:
         return values, None

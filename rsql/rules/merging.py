@@ -16,7 +16,9 @@ def rules_of(attributes: Attributes, cells: Cells, runs: Runs, member: int = 0) 
     sizes: Counter[tuple[int, ...]] = Counter()
     for codes, _, votes in rows:
         sizes[codes] += votes
-    merger = _Merger([runs.get(a, 0) for a in attributes], [len(set(own)) for own in cells.codes.T.tolist()])
+    merger = _Merger(
+        [runs.get(a, 0) for a in attributes], [len(set(column)) for column in cells.codes.T.tolist()]
+    )
     possible = []
     for codes, decision, votes in rows:
         if votes == sizes[codes]:

@@ -7,18 +7,17 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, get_args
 
-from rsql.display import listed, show
-from rsql.engines.base import Kind
-from rsql.prepare.attributes import Attribute, Binning, Bins, Top
-from rsql.prepare.prepared import Prepared
+from rsql.data.attributes import Attribute, Binning, Bins, Top
+from rsql.data.dataset import Dataset
+from rsql.engines.kinds import Kind
+from rsql.present.display import listed, show
+from rsql.present.stored import require
 from rsql.rules.coded import CodedRule
-from rsql.stored import require
-
-LEARNERS = ("reduct", "cover", "ensemble")
+from rsql.rules.learners import LEARNERS
 
 
 @dataclass(frozen=True)
-class Column:
+class ModelColumn:
     name: str
     kind: Kind
     binning: Binning | None
@@ -55,13 +54,21 @@ class Model:
     """Rules name columns, codes and decisions by their places here."""
 
     learner: str
-    columns: tuple[Column, ...]
-    decision: tuple[Column, ...]  # with no values; those are in `decisions`
+    columns: tuple[ModelColumn, ...]
+    decision: tuple[ModelColumn, ...]  # with no values; those are in `decisions`
     decisions: tuple[tuple[Any, ...], ...]  # from the commonest down, which is how ties go
     counts: tuple[int, ...]  # the training rows of each
     rules: tuple[CodedRule, ...]
     ignore_case: bool = False
     null: tuple[str, ...] = ()  # what a CSV writes for NULL
+
+    @property
+    def votes(self) -> bool:
+        return LEARNERS[self.learner].votes
+
+    @property
+    def in_order(self) -> bool:
+        return LEARNERS[self.learner].in_order
 
     def value(self, decision: int) -> Any:
         parts = self.decisions[decision]
@@ -69,38 +76,39 @@ class Model:
 
 
 def build(
-    prepared: Prepared,
+    dataset: Dataset,
     learner: str,
     rules: Sequence[CodedRule],
     counts: dict[int, int],
     seen: dict[int, list[int]],
-    *,
-    ignore_case: bool,
-    null: tuple[str, ...],
 ) -> Model:
     """`counts` are the rows of each decision, from the commonest down; `seen`, the codes of the attributes used."""
-    columns: list[Column] = []
+    columns: list[ModelColumn] = []
     places = {}
     for position, codes in sorted(seen.items()):
-        attribute = prepared.attribute(position)
-        values = prepared.values(attribute)
+        attribute = dataset.attribute(position)
+        values = dataset.values(attribute)
         codes = list(range(len(values))) if attribute.binning else codes
         places[position] = (len(columns), {code: place for place, code in enumerate(codes)})
         columns.append(
-            Column(attribute.name, attribute.kind, attribute.binning, tuple(values[code] for code in codes))
+            ModelColumn(
+                attribute.name, attribute.kind, attribute.binning, tuple(values[code] for code in codes)
+            )
         )
     ranks = {code: rank for rank, code in enumerate(counts)}
     renumbered = [
         rule._replace(
             decision=ranks[rule.decision],
             conditions={
-                places[a][0]: frozenset(map(places[a][1].__getitem__, own))
-                for a, own in rule.conditions.items()
+                places[a][0]: frozenset(map(places[a][1].__getitem__, allowed))
+                for a, allowed in rule.conditions.items()
             },
         )
         for rule in rules
     ]
-    if learner != "cover":  # their order is free, so long as a class's most confident rule comes first
+    if not LEARNERS[
+        learner
+    ].in_order:  # their order is free, so long as a class's most confident rule comes first
         renumbered.sort(
             key=lambda r: (
                 r.member,
@@ -110,19 +118,12 @@ def build(
                 [(a, min(c)) for a, c in r.conditions.items()],
             )
         )
-    decision = tuple(Column(own.name, own.kind, own.binning, ()) for own in prepared.decisions)
-    values = [prepared.decision_value(code) for code in counts]
-    decisions = tuple(value if len(decision) > 1 else (value,) for value in values)
-    return Model(
-        learner,
-        tuple(columns),
-        decision,
-        decisions,
-        tuple(counts.values()),
-        tuple(renumbered),
-        ignore_case,
-        null,
+    decision = tuple(
+        ModelColumn(column.name, column.kind, column.binning, ()) for column in dataset.decisions
     )
+    values = [dataset.decision_value(code) for code in counts]
+    decisions = tuple(value if len(decision) > 1 else (value,) for value in values)
+    return Model(learner, tuple(columns), decision, decisions, tuple(counts.values()), tuple(renumbered))
 
 
 _PARSERS: dict[Kind, Callable[[Any], Any]] = {
@@ -149,7 +150,7 @@ def _parsed(value: Any, kind: Kind, is_label: object = False) -> Any:
     return None if value is None else (str if is_label else _PARSERS.get(kind, str))(value)
 
 
-def _column_to_json(column: Column) -> dict[str, Any]:
+def _column_to_json(column: ModelColumn) -> dict[str, Any]:
     content: dict[str, Any] = {
         "name": column.name,
         "type": column.kind,
@@ -162,7 +163,7 @@ def _column_to_json(column: Column) -> dict[str, Any]:
     return content
 
 
-def _column_from_json(content: dict[str, Any]) -> Column:
+def _column_from_json(content: dict[str, Any]) -> ModelColumn:
     kind, binning = content["type"], None
     require(kind in get_args(Kind), f"unknown type {kind}")
     if "cuts" in content:
@@ -171,7 +172,7 @@ def _column_from_json(content: dict[str, Any]) -> Column:
         binning = Bins(cuts, bool(content["first_cut_open"]))
     top = Top(tuple(_parsed(value, kind) for value in content["top"])) if "top" in content else None
     values = tuple(_parsed(value, kind, binning or top) for value in content["values"])
-    column = Column(str(content["name"]), kind, binning or top, values)
+    column = ModelColumn(str(content["name"]), kind, binning or top, values)
     require(
         not (values and column.binning) or column.attribute.levels == column.binning.count, "bins are missing"
     )
@@ -200,7 +201,8 @@ def from_json(content: dict[str, Any]) -> Model:
     columns, decision = (tuple(map(_column_from_json, content[key])) for key in ("columns", "decision"))
     decisions = tuple(
         tuple(
-            _parsed(part, own.kind, own.binning) for part, own in zip(entry["value"], decision, strict=True)
+            _parsed(part, column.kind, column.binning)
+            for part, column in zip(entry["value"], decision, strict=True)
         )
         for entry in content["decisions"]
     )
@@ -217,14 +219,5 @@ def from_json(content: dict[str, Any]) -> Model:
         require(all(in_range) and 0 <= rule.decision < len(decisions), "a rule names what the model lacks")
         require(0 < rule.correct <= rule.matched, "a rule's counts do not fit")
         rules.append(rule)
-    null = tuple(map(str, content["null"]))
-    return Model(
-        content["learner"],
-        columns,
-        decision,
-        decisions,
-        counts,
-        tuple(rules),
-        bool(content["ignore_case"]),
-        null,
-    )
+    reading = bool(content["ignore_case"]), tuple(map(str, content["null"]))
+    return Model(content["learner"], columns, decision, decisions, counts, tuple(rules), *reading)

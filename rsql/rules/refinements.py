@@ -48,10 +48,12 @@ class Candidates:
         self._significant = min(np.log(len(sizes) / _LEVEL), rows / _ROWS_A_NAT)
         self._log_factorials = np.concatenate([[0], np.cumsum(np.log(np.arange(1, self._sizes.max() + 1)))])
 
-    def matrix(self, found: ValueCounts) -> Array:
+    def matrix(self, counted: ValueCounts) -> Array:
         counts = np.zeros((self._sizes.sum(), self._columns), np.int64)
         np.add.at(
-            counts, (self._starts[found.attribute] + found.value, self._column_of(found.decision)), found.n
+            counts,
+            (self._starts[counted.attribute] + counted.value, self._column_of(counted.decision)),
+            counted.n,
         )
         return counts
 
@@ -63,24 +65,24 @@ class Candidates:
         totals = self.of(counts, 0).sum(axis=0)
         rows, best = int(totals.sum()), None
         for (size, bins), attributes in self._shapes.items():
-            own = counts[self._starts[attributes, None] + np.arange(size)]
-            each = own.sum(axis=2)
+            of_shape = counts[self._starts[attributes, None] + np.arange(size)]
+            each = of_shape.sum(axis=2)
             for column in (column for column in columns if 0 < totals[column] < rows):
-                for order, ways in self._orders(own[:, :, column], each, bins):
+                for order, ways in self._orders(of_shape[:, :, column], each, bins):
                     n, hits = (
                         np.take_along_axis(part, order, 1).cumsum(axis=1)
-                        for part in (each, own[:, :, column])
+                        for part in (each, of_shape[:, :, column])
                     )
                     needed = ways + self._significant
                     allowed = (n >= least_rows) & (hits * rows > n * totals[column])
                     allowed &= _evidence(hits, n, totals[column], rows) >= needed
                     scores = np.where(allowed, score(hits, n, column), -np.inf)
                     place, last = np.unravel_index(scores.argmax(), scores.shape)
-                    found = (float(scores[place, last]), -int(attributes[place]))
-                    if found[0] > -np.inf and (best is None or found > (best.score, -best.attribute)):
+                    rank = (float(scores[place, last]), -int(attributes[place]))
+                    if rank[0] > -np.inf and (best is None or rank > (best.score, -best.attribute)):
                         best = Refinement(
-                            found[0],
-                            -found[1],
+                            rank[0],
+                            -rank[1],
                             frozenset(order[place, : last + 1].tolist()),
                             int(n[place, last]),
                         )
@@ -112,9 +114,9 @@ class Candidates:
         """The condition that all these rows meet and fewest others do; none, if every row meets them all."""
         present, weights = np.asarray(counts.any(axis=1)), known.sum(axis=1)
         for attribute, bins in self._runs.items():  # a run has no gaps, and no NULL
-            own = self.of(present, attribute)
-            if len(codes := np.flatnonzero(own[:bins])):
-                own[slice(None) if own[bins:].any() else slice(codes[0], codes[-1])] = True
+            flags = self.of(present, attribute)
+            if len(codes := np.flatnonzero(flags[:bins])):
+                flags[slice(None) if flags[bins:].any() else slice(codes[0], codes[-1])] = True
         meeting = np.add.reduceat(weights * present, self._starts)
         best = min(self._allowed.tolist(), key=meeting.__getitem__, default=None)
         if best is None or meeting[best] == self.of(weights, 0).sum():

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from rsql.display import show
 from rsql.engines.dialects import Dialect
-from rsql.engines.templates import expand
+from rsql.engines.kinds import Field
+from rsql.present.display import show
 from rsql.rules.coded import CodedRule
 from rsql.rules.model import Model
-from rsql.sources.source import Field, lowered
+from rsql.sources.source import lowered
 
 _SHARE = 1_000_000  # an ensemble adds whole numbers, so that every engine finds the same winner
 
@@ -32,9 +32,8 @@ class Writer:
         attribute = column.attribute
         known = sorted(code for code in codes if code < attribute.levels)
         values = [column.values[code] for code in known]
-        return expand(
+        return self._dialect.expand(
             "rules.condition",
-            self._dialect,
             self.fields[place],
             attribute,
             known,
@@ -52,20 +51,20 @@ class Writer:
         branches: dict[str, Any] = {}
         for rule, result in zip(self._model.rules, results, strict=True):
             branches.setdefault(self._test(rule), result)  # a class's less confident rules never fire
-        return expand("rules.first_match", self._dialect, branches, otherwise)
+        return self._dialect.expand("rules.first_match", branches, otherwise)
 
     def scores(self) -> dict[int, str]:
         """For each decision, the sum of the shares that the members give it."""
         members: dict[int, dict[int, dict[str, int]]] = {}
         for rule in self._model.rules:
             members.setdefault(rule.decision, {}).setdefault(rule.member, {})[self._test(rule)] = weight(rule)
-        return {d: expand("rules.total", self._dialect, list(members[d].values())) for d in sorted(members)}
+        return {d: self._dialect.expand("rules.total", list(members[d].values())) for d in sorted(members)}
 
     def expression(self, majority: bool) -> str:
         model = self._model
         values = [parts[0] if len(parts) == 1 else show(parts) for parts in model.decisions]
         otherwise = values[0] if majority else None
-        if model.learner != "ensemble":
+        if not model.votes:
             return self.first_match([values[rule.decision] for rule in model.rules], otherwise)
         scored = [(score, values[decision]) for decision, score in self.scores().items()]
-        return expand("rules.highest", self._dialect, scored, otherwise)
+        return self._dialect.expand("rules.highest", scored, otherwise)

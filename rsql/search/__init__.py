@@ -1,1 +1,1 @@
-"""The loops. They hold no SQL and no engine's name, and ask a counter for batches."""
+"""The loops. They hold no SQL and no engine's name, and ask a scorer for batches."""

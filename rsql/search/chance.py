@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rsql.counting.protocol import Array, Attributes, Chances, Counter, Question
+from rsql.counting.protocol import Array, Attributes, Chances, Question, Scorer
 
 LEVEL = 0.05
 _NOISE = 1e-9
@@ -46,9 +46,12 @@ def verdict(chances: Chances, place: int, p_value: float) -> Verdict:
     return Verdict(max(gain, 0.0), expected, float(p_value), classes)
 
 
-def judge(counter: Counter, chosen: Attributes, tried: Sequence[int]) -> list[Verdict]:
+def judge(scorer: Scorer, chosen: Attributes, tried: Sequence[int]) -> list[Verdict]:
     """Each of the last picks of `chosen`, given those before it. `tried` counts the candidates of each."""
     steps = range(len(chosen) - len(tried), len(chosen))
     questions = [Question(chosen[:step], np.array([chosen[step]])) for step in steps]
-    answers = counter.chances(questions) if questions else []
-    return [verdict(own, 0, p_values(own, count)[0]) for own, count in zip(answers, tried, strict=True)]
+    answers = scorer.chances(questions) if questions else []
+    return [
+        verdict(chances, 0, p_values(chances, count)[0])
+        for chances, count in zip(answers, tried, strict=True)
+    ]

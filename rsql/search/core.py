@@ -8,8 +8,8 @@ _FEW = 6
 
 def core(goal: Goal, progress: Progress = no_progress) -> Attributes:
     """By halving: if the table holds without a whole group, no member of the group is in the core."""
-    everything = goal.limits.everything
-    found: list[int] = []
+    everything = goal.extremes.everything
+    indispensable: list[int] = []
     settled = 0
     waiting = [everything]
     while waiting:
@@ -20,12 +20,12 @@ def core(goal: Goal, progress: Progress = no_progress) -> Attributes:
         # Each part is a run of neighbours, so the rest is what lies on either side.
         tallies = goal.tallies([everything[: part[0]] + everything[part[-1] + 1 :] for part in parts])
         for tally in tallies:
-            goal.limits.note(tally)
+            goal.extremes.note(tally)
         for part, tally in zip(parts, tallies, strict=True):
             needed = not goal.holds(tally)
             if needed and len(part) > 1:
                 waiting.append(part)
                 continue
             settled += len(part)
-            found += part if needed else ()
-    return tuple(sorted(found))
+            indispensable += part if needed else ()
+    return tuple(sorted(indispensable))

@@ -24,33 +24,33 @@ _MOST_FLAGS_TO_SOLVE = 2_000_000
 _SHARE_FOR_PROOF = 0.6
 
 
-class Learner:
+class EdgeLearner:
     """The edges known so far."""
 
     def __init__(self, goal: Goal) -> None:
-        self.goal, self._count = goal, len(goal.limits.everything)
+        self.goal, self._count = goal, len(goal.extremes.everything)
         self.edges = hitting.Edges(self._count)
-        self.batch = min(_MOST_BATCH, max(_LEAST_BATCH, _CELLS_A_BATCH // goal.counter.rows))
+        self.batch = min(_MOST_BATCH, max(_LEAST_BATCH, _CELLS_A_BATCH // goal.scorer.rows))
 
     def learn_from(self, failed: Sequence[Attributes]) -> None:
         """Add edges that these sets, none of which holds, miss."""
         goal, failed = self.goal, failed[: max(_LEAST_BATCH, self.batch // 16)]
-        has_conflicts = bool(goal.limits.full.discernibility)
-        if goal.margin or (has_conflicts and goal.kept == "gini"):
+        has_conflicts = bool(goal.extremes.full.undiscerned_pairs)
+        if goal.margin or (has_conflicts and not goal.kept.by_pairs):
             self.edges.add(self._beyond(failed))
         else:  # each pair of rows that must be told apart is an edge
-            self.edges.add(goal.counter.undiscerned(failed, goal.kept if has_conflicts else None))
+            self.edges.add(goal.scorer.undiscerned(failed, goal.kept.name if has_conflicts else None))
 
     @property
     def can_glance(self) -> bool:
         """Without a margin or conflicts, a pair from any part of the table is an edge of the whole."""
         goal = self.goal
         narrow = self._count <= _MOST_ATTRIBUTES_TO_GLANCE
-        return narrow and not goal.margin and not goal.limits.full.discernibility
+        return narrow and not goal.margin and not goal.extremes.full.undiscerned_pairs
 
     def glance(self, sets: Sequence[Attributes]) -> bool:
         """Add edges that these sets miss among the first rows, and say whether there were any."""
-        flags = self.goal.counter.undiscerned(sets, None, first_rows=_GLANCE_ROWS)
+        flags = self.goal.scorer.undiscerned(sets, None, first_rows=_GLANCE_ROWS)
         self.edges.add(flags)
         return bool(len(flags))
 
@@ -60,15 +60,17 @@ class Learner:
         for turn in range(min(self._count, _MOST_WIDENINGS)):
             # Each starts elsewhere, so that they end in different places.
             trials = {
-                i: (*own, a) for i, own in enumerate(sets) if (a := (turn + 7 * i) % self._count) not in own
+                i: (*widened, a)
+                for i, widened in enumerate(sets)
+                if (a := (turn + 7 * i) % self._count) not in widened
             }
             for (i, trial), tally in zip(
                 trials.items(), self.goal.tallies(list(trials.values())), strict=True
             ):
                 sets[i] = sets[i] if self.goal.holds(tally) else trial
         flags = np.ones((len(sets), self._count), bool)
-        for row, own in enumerate(sets):
-            flags[row, list(own)] = False
+        for row, widened in enumerate(sets):
+            flags[row, list(widened)] = False
         return flags
 
     def start_from(self, reduct: Attributes, keep: Attributes = ()) -> None:
@@ -93,45 +95,45 @@ class AllReducts:
         self._deadline, self._progress = deadline, progress
         self.stopped = "limit"
 
-    def _if_small(self, reduct: Growth, found: set[Attributes]) -> Iterator[tuple[Attributes, Tally]]:
+    def _if_small(self, reduct: Growth, reducts: set[Attributes]) -> Iterator[tuple[Attributes, Tally]]:
         if self._most_size is None or len(reduct.chosen) <= self._most_size:
-            found.add(own := tuple(sorted(reduct.chosen)))
-            yield own, reduct.tally
+            reducts.add(attributes := tuple(sorted(reduct.chosen)))
+            yield attributes, reduct.tally
 
     def __iter__(self) -> Iterator[tuple[Attributes, Tally]]:
-        goal, learner = self._goal, Learner(self._goal)
-        found: set[Attributes] = set()
+        goal, learner = self._goal, EdgeLearner(self._goal)
+        reducts: set[Attributes] = set()
         if learner.can_glance:  # pairs that differ in one attribute show the core, and neighbours much more
-            everything = goal.limits.everything
+            everything = goal.extremes.everything
             learner.glance([(), *(without(everything, attribute) for attribute in everything)])
         else:
             first = self._greedy()
-            yield from self._if_small(first, found)
+            yield from self._if_small(first, reducts)
             learner.start_from(first.chosen)
-        glance_first = learner.can_glance and goal.counter.rows > 3 * _GLANCE_ROWS
+        glance_first = learner.can_glance and goal.scorer.rows > 3 * _GLANCE_ROWS
         size = _LEAST_BATCH
         while True:
             search = hitting.MinimalHittingSets(learner.edges.flags, self._most_size, self._deadline)
-            fresh = (own for own in search if own not in found)
+            fresh = (attributes for attributes in search if attributes not in reducts)
             failed: list[Attributes] = []
             refuted = False
             # A minimal hitting set of some edges that holds is a reduct, whatever the other edges are.
             while not failed and (batch := list(islice(fresh, size))):
-                self._progress("finding reducts", len(found), None)
+                self._progress("finding reducts", len(reducts), None)
                 if refuted := glance_first and learner.glance(batch):
                     break
-                for own, tally in zip(batch, goal.tallies(batch), strict=True):
+                for attributes, tally in zip(batch, goal.tallies(batch), strict=True):
                     if goal.holds(tally):
-                        found.add(own)
-                        yield own, tally
+                        reducts.add(attributes)
+                        yield attributes, tally
                     else:
-                        failed.append(own)
+                        failed.append(attributes)
                 size = min(learner.batch, 4 * size)
             if time.monotonic() >= self._deadline or not (failed or refuted):
                 late = time.monotonic() >= self._deadline
                 self.stopped = "time-limit" if late else "max-size" if search.cut_short else "complete"
-                if late and not found and learner.can_glance:  # one reduct is better than none
-                    yield from self._if_small(self._greedy(), found)
+                if late and not reducts and learner.can_glance:  # one reduct is better than none
+                    yield from self._if_small(self._greedy(), reducts)
                 return
             if failed:
                 learner.learn_from(failed[:: max(1, len(failed) // _LEAST_BATCH // 4)])
@@ -148,7 +150,7 @@ class Shortest:
     bound: int = 0  # no set that holds, and has the required attributes, is smaller
 
     def run(self, started: float) -> None:
-        self._learner = Learner(self.goal)
+        self._learner = EdgeLearner(self.goal)
         self.bound = len(self.required)
         self._tick: Callable[[], object] = lambda: self.progress(
             f"shortest so far: {len(self.best)}", int(time.monotonic() - started), int(self.seconds)
@@ -162,10 +164,8 @@ class Shortest:
             self._swap(started + self.seconds)
 
     def _try_one_more(self) -> None:
-        others = np.setdiff1d(self.goal.limits.everything, self.required)
-        [tallies] = self.goal.counter.extensions(
-            [Question(self.required, others)], entropy=self.goal.needs_entropy
-        )
+        others = np.setdiff1d(self.goal.extremes.everything, self.required)
+        [tallies] = self.goal.scorer.extensions([Question(self.required, others)], also=self.goal.measures)
         enough = next(
             (int(a) for a, tally in zip(others, tallies, strict=True) if self.goal.holds(tally)), None
         )

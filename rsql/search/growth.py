@@ -53,7 +53,7 @@ def grow(
             progress("growing", len(growths[0].picks), None)
         else:
             progress("growing", len(growths) - len(asked), len(growths))
-        answers = goal.counter.extensions([question for *_, question in asked], entropy=goal.needs_entropy)
+        answers = goal.scorer.extensions([question for *_, question in asked], also=goal.measures)
         running = []
         for (growth, proposer, known, question), tallies in zip(asked, answers, strict=True):
             if known or goal.is_beaten(growth.tally, tallies) or not goal.holds(growth.tally):
@@ -61,28 +61,43 @@ def grow(
                 running.append((growth, proposer))
 
 
+@dataclass
+class Bracket:
+    """The shortest prefix that holds is longer than `too_short`, and at most `long_enough`."""
+
+    too_short: int
+    long_enough: int | None = None
+
+    @property
+    def middle(self) -> int | None:
+        return None if self.long_enough is None else (self.too_short + self.long_enough) // 2
+
+    @property
+    def settled(self) -> bool:
+        return self.middle == self.too_short
+
+
 def grow_along(
     goal: Goal, growths: Sequence[Growth], orders: Sequence[Iterator[int]], progress: Progress
 ) -> None:
     """What `grow` gives with one candidate a step, found by bisection, and so with no record of the steps."""
     drawn = [list(growth.chosen) for growth in growths]
-    fails = {run: len(own.chosen) for run, own in enumerate(growths) if not goal.holds(own.tally)}
-    holds: dict[int, int] = {}
-    while fails:
-        progress("growing", len(growths) - len(fails), len(growths))
-        lengths = {}
-        for run, low in fails.items():
-            if run not in holds:
+    brackets = {run: Bracket(len(g.chosen)) for run, g in enumerate(growths) if not goal.holds(g.tally)}
+    while brackets := {run: bracket for run, bracket in brackets.items() if not bracket.settled}:
+        progress("growing", len(growths) - len(brackets), len(growths))
+        prefixes = []
+        for run, bracket in brackets.items():
+            if bracket.long_enough is None:
                 fresh = (attribute for attribute in orders[run] if attribute not in drawn[run])
-                drawn[run] += islice(fresh, max(low // 2, _FIRST_STRIDE))
-            lengths[run] = (low + holds[run]) // 2 if run in holds else len(drawn[run])
-        prefixes = [tuple(drawn[run][:length]) for run, length in lengths.items()]
-        for run, prefix, tally in zip(lengths, prefixes, goal.tallies(prefixes), strict=True):
-            if goal.holds(tally) or len(prefix) == fails[run]:  # or the order has run out
-                growths[run].chosen, growths[run].tally, holds[run] = prefix, tally, len(prefix)
+                drawn[run] += islice(fresh, max(bracket.too_short // 2, _FIRST_STRIDE))
+            prefixes.append(tuple(drawn[run][: bracket.middle]))
+        for (run, bracket), prefix, tally in zip(
+            brackets.items(), prefixes, goal.tallies(prefixes), strict=True
+        ):
+            if goal.holds(tally) or len(prefix) == bracket.too_short:  # or the order has run out
+                growths[run].chosen, growths[run].tally, bracket.long_enough = prefix, tally, len(prefix)
             else:
-                fails[run] = len(prefix)
-        fails = {run: low for run, low in fails.items() if holds.get(run, low + 2) > low + 1}
+                bracket.too_short = len(prefix)
 
 
 def _best(goal: Goal, before: Tally, candidates: Array, tallies: Tallies, explain: int) -> Pick:
@@ -112,8 +127,8 @@ def prune(
     """
     # The last pick of a grown set is needed: the set did not hold before it.
     doubtful = [
-        [a for a in reversed(own.chosen[:-1] if own.picks else own.chosen) if a not in keep]
-        for own in growths
+        [a for a in reversed(growth.chosen[:-1] if growth.picks else growth.chosen) if a not in keep]
+        for growth in growths
     ]
     shrinking: set[int] = set()
     while unsettled := [run for run, attributes in enumerate(doubtful) if attributes]:

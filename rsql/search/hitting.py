@@ -65,14 +65,14 @@ class MinimalHittingSets:
             else:
                 waiting.append(self._children(*node))
 
-    def _children(self, chosen: Attributes, own: list[int], missed: int, allowed: int) -> Iterator[Any]:
-        """`own` has, for each chosen attribute, the edges that it alone hits."""
+    def _children(self, chosen: Attributes, hit_alone: list[int], missed: int, allowed: int) -> Iterator[Any]:
+        """`hit_alone` has, for each chosen attribute, the edges that it alone hits."""
         some = zip(members(missed), range(_EDGES_TO_CHOOSE_FROM), strict=False)
         branches = min((self._edges[edge] & allowed for edge, _ in some), key=int.bit_count)
         allowed &= ~branches
         for attribute in members(branches):
             hit = self._hit_by[attribute]
-            if all(kept := [edges & ~hit for edges in own]):
+            if all(kept := [edges & ~hit for edges in hit_alone]):
                 yield (*chosen, attribute), [*kept, missed & hit], missed & ~hit, allowed
             allowed |= 1 << attribute
 

@@ -16,7 +16,9 @@ def average_maximal_overlap(sets: Sequence[Collection[Hashable]]) -> float | Non
     if len(sets) < 2:
         return None
     columns: dict[Hashable, int] = {}
-    cells = [(row, columns.setdefault(item, len(columns))) for row, own in enumerate(sets) for item in own]
+    cells = [
+        (row, columns.setdefault(item, len(columns))) for row, items in enumerate(sets) for item in items
+    ]
     has = np.zeros((len(sets), len(columns)), np.float32)
     has[[row for row, _ in cells], [column for _, column in cells]] = 1
     most = np.empty(len(sets))
@@ -24,7 +26,7 @@ def average_maximal_overlap(sets: Sequence[Collection[Hashable]]) -> float | Non
         shared = has[start : start + _BLOCK] @ has.T
         np.fill_diagonal(shared[:, start:], 0)
         most[start : start + _BLOCK] = shared.max(axis=1)
-    return fmean(found / len(own) if own else 1.0 for found, own in zip(most, sets, strict=True))
+    return fmean(shared / len(items) if items else 1.0 for shared, items in zip(most, sets, strict=True))
 
 
 class Stability(NamedTuple):
@@ -36,12 +38,12 @@ class Stability(NamedTuple):
 
 def stability(families: Sequence[Sequence[Collection[Hashable]]]) -> Stability:
     uses = [Counter(item for reduct in family for item in reduct) for family in families]
-    unions = [set(own) for own in uses]
+    unions = [set(counts) for counts in uses]
     frequent = [
-        {item for item, count in own.items() if count * _FREQUENT_ONE_IN >= len(family)}
-        for own, family in zip(uses, families, strict=True)
+        {item for item, count in counts.items() if count * _FREQUENT_ONE_IN >= len(family)}
+        for counts, family in zip(uses, families, strict=True)
     ]
     common = len(set.intersection(*unions))
     # Runs with no frequent attribute have nothing to agree on.
-    agreement = average_maximal_overlap([own for own in frequent if own])
+    agreement = average_maximal_overlap([items for items in frequent if items])
     return Stability(average_maximal_overlap(unions), common, fmean(map(len, frequent)), agreement)

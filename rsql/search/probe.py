@@ -26,13 +26,13 @@ class Probe:
     def run(self, start: Attributes = (), explain: int = 0) -> tuple[Growth, list[Verdict]]:
         growth = Growth(start, self.goal.tallies([start])[0])
         verdicts: list[Verdict] = []
-        while growth.tally.discernibility and len(candidates := self._unused(growth.chosen)):
+        while growth.tally.undiscerned_pairs and len(candidates := self._unused(growth.chosen)):
             self.progress("probing", len(verdicts), None)
-            found = self._step(growth, candidates, explain)
-            if found is None:
+            step = self._step(growth, candidates, explain)
+            if step is None:
                 break
-            growth.add(found[0])
-            verdicts.append(found[1])
+            growth.add(step[0])
+            verdicts.append(step[1])
         self._drop_weak(growth)
         return growth, verdicts
 
@@ -42,11 +42,11 @@ class Probe:
     @property
     def _shuffles(self) -> bool:
         """With more attributes than rows, the chi-square fit is poor in the tail that matters."""
-        return len(self.goal.counter.sizes) > self.goal.counter.rows
+        return len(self.goal.scorer.sizes) > self.goal.scorer.rows
 
     def _step(self, growth: Growth, candidates: Array, explain: int) -> tuple[Pick, Verdict] | None:
         question = Question(growth.chosen, candidates)
-        chances = self.goal.counter.chances([question])[0]
+        chances = self.goal.scorer.chances([question])[0]
         excess = chances.of("gain") - chances.of("expected")
         if self._shuffles:
             p = np.full(len(candidates), self._shuffled_p_value(question, chances, excess.max()))
@@ -58,8 +58,8 @@ class Probe:
         tied = passing[excess[passing] >= excess[passing].max() - self._tolerance]
         others = np.argsort(-np.round(excess / self._tolerance), kind="stable")[: explain + 1]
         shown = np.concatenate([tied, others[~np.isin(others, tied)]])
-        tallies = self.goal.counter.extensions(
-            [Question(growth.chosen, candidates[shown])], entropy=self.goal.needs_entropy
+        tallies = self.goal.scorer.extensions(
+            [Question(growth.chosen, candidates[shown])], also=self.goal.measures
         )[0]
         best = break_tie(np.arange(len(tied)), tallies, candidates[shown])
         places = [place for place in range(len(shown)) if place != best][:explain]
@@ -71,14 +71,14 @@ class Probe:
 
     @property
     def _tolerance(self) -> float:
-        return TIE_TOLERANCE * self.goal.limits.empty.gini
+        return TIE_TOLERANCE * float(self.goal.extremes.empty.gini)
 
     def _shuffled_p_value(self, question: Question, chances: Chances, excess: float) -> float:
         """How often the best candidate does as well once decisions are shuffled within the base's classes."""
-        counter = self.goal.counter
-        large = counter.rows * len(question.candidates) > _LARGE_CELLS
+        scorer = self.goal.scorer
+        large = scorer.rows * len(question.candidates) > _LARGE_CELLS
         shuffles = _SHUFFLES_OF_A_LARGE_TABLE if large else _SHUFFLES
-        before = counter.tallies([question.base])[0].gini
+        before = scorer.tallies([question.base])[0].gini
         random = np.random.default_rng([self.seed, *question.base])
         as_good = 1  # the real decisions are one of the possible shuffles
         for done in range(shuffles):
@@ -105,7 +105,7 @@ class Probe:
     def _beats_chance(self, rest: Attributes, attribute: int) -> bool:
         candidates = self._unused(rest)
         question = Question(rest, candidates if self._shuffles else np.array([attribute]))
-        chances = self.goal.counter.chances([question])[0]
+        chances = self.goal.scorer.chances([question])[0]
         if not self._shuffles:
             return bool(p_values(chances, len(candidates))[0] <= LEVEL)
         excess = (chances.of("gain") - chances.of("expected"))[candidates == attribute].item()

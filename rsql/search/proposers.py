@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from rsql.counting.protocol import Array, Attributes
+from rsql.registry import Entry, Registry
 from rsql.search.growth import Proposer
 
 _NONE = np.array([], np.intp)
@@ -36,7 +37,10 @@ class Pool:
         return np.bincount(self.owners[places], minlength=len(self.sizes))
 
 
-Method = Callable[[Pool, Generator, int | None], Proposer]
+@dataclass(frozen=True)
+class Proposing(Entry):
+    proposer: Callable[[Pool, Generator, int | None], Proposer]
+    unclustered: str | None = None  # for a method that needs clusters, the same search without them
 
 
 def _sample_size(candidates: int | None, unused: int) -> int:
@@ -149,13 +153,12 @@ def _quotas(unused: Array, size: int, random: Generator) -> Array:
     return quotas
 
 
-METHODS: dict[str, Method] = {
-    "greedy": greedy,
-    "ordered": ordered,
-    "or-dad": or_dad,
-    "random": sampled,
-    "rr-das": rr_das,
-    "or-das": or_das,
-}
-NEED_CLUSTERS = ("or-dad", "rr-das", "or-das")
-SAMPLING = ("random", "rr-das", "or-das")
+DRAWING = Registry(
+    "method",
+    Proposing("ordered", (), ordered),
+    Proposing("or-dad", (), or_dad, "ordered"),
+    Proposing("random", ("candidates",), sampled),
+    Proposing("rr-das", ("candidates",), rr_das, "random"),
+    Proposing("or-das", ("candidates",), or_das, "random"),
+)
+PROPOSING = {**DRAWING, "greedy": Proposing("greedy", (), greedy)}

@@ -5,13 +5,19 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from rsql.counting.protocol import Attributes
-from rsql.search.goal import Goal, Limits, Progress, no_progress
+from rsql.errors import warn
+from rsql.search.goal import Extremes, Goal, Progress, no_progress
 from rsql.search.growth import Growth, Proposer, grow, grow_along, prune
-from rsql.search.proposers import Following, Pool
+from rsql.search.proposers import PROPOSING, Following, Pool
 
 _RUNS_IN_STEP = 500
 
 Run = tuple[Pool, Callable[[Pool], Proposer]]
+
+
+def seeded_run(method: str, pool: Pool, candidates: int | None, *seed: int) -> Run:
+    random = np.random.default_rng(seed)
+    return pool, lambda current_pool: PROPOSING[method].proposer(current_pool, random, candidates)
 
 
 def search(
@@ -22,27 +28,26 @@ def search(
     pruned: bool = True,
     explain: int | None = None,
     progress: Progress = no_progress,
-) -> tuple[list[Growth], bool]:
-    """The result of each run, and whether some pool could not hold and was widened.
+) -> list[Growth]:
+    """The result of each run.
 
     `explain` is the number of runners-up to record at each step. With None, steps may go unrecorded.
     """
-    first = goal.tallies([start])[0] if start else goal.limits.empty
+    first = goal.tallies([start])[0] if start else goal.extremes.empty
     growths = [Growth(start, first) for _ in runs]
     pools = [pool for pool, _ in runs]
-    widened = False
     for pool in dict.fromkeys(pools):
         if (lesser := _reachable(goal, pool, start)) is not None:
-            own = [run for run, other in enumerate(pools) if other is pool]
+            of_pool = [run for run, other in enumerate(pools) if other is pool]
             grow(
                 lesser,
-                [growths[run] for run in own],
-                [runs[run][1](pool) for run in own],
+                [growths[run] for run in of_pool],
+                [runs[run][1](pool) for run in of_pool],
                 explain or 0,
                 progress,
             )
-            wider = Pool([*pool.clusters, np.setdiff1d(goal.limits.everything, pool.members)])
-            pools, widened = [wider if other is pool else other for other in pools], True
+            wider = Pool([*pool.clusters, np.setdiff1d(goal.extremes.everything, pool.members)])
+            pools = [wider if other is pool else other for other in pools]
     for low in range(0, len(runs), _RUNS_IN_STEP):
         part = range(low, min(low + _RUNS_IN_STEP, len(runs)))
         together = [growths[run] for run in part]
@@ -58,16 +63,21 @@ def search(
             grow(goal, together, proposers, explain or 0, report)
         if pruned:
             prune(goal, together, keep=start, progress=report)
-    return growths, widened
+    if pools != [pool for pool, _ in runs]:
+        warn(
+            "widened",
+            "The attributes left after dropping or screening cannot hold, so the search went on with the others.",
+        )
+    return growths
 
 
 def _reachable(goal: Goal, pool: Pool, start: Attributes) -> Goal | None:
     """The most that a pool can do, where that falls short of the goal."""
-    if len(pool.members) == len(goal.limits.everything):
+    if len(pool.members) == len(goal.extremes.everything):
         return None
     tally = goal.tallies([tuple(sorted({*start, *pool.members.tolist()}))])[0]
     if goal.holds(tally):
         return None
-    limits = Limits(len(goal.limits.everything), lambda: goal.counter)
-    limits.known_full = tally
-    return Goal(limits, goal.criterion, goal.measure)
+    extremes = Extremes(len(goal.extremes.everything), lambda: goal.scorer)
+    extremes.known_full = tally
+    return Goal(extremes, goal.criterion.name, goal.measure.name)

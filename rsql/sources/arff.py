@@ -8,8 +8,8 @@ from typing import Any
 import arff
 import pyarrow as pa
 
-from rsql.engines.duckdb import DuckDBEngine
-from rsql.errors import InputError, some, warn
+from rsql.engines.duckdb import LocalEngine
+from rsql.errors import FileError, InputError, some, warn
 from rsql.sources import cells as typing
 from rsql.sources.delimited import open_text
 from rsql.sources.grid import Layout, check_width
@@ -22,7 +22,7 @@ _DECLARATION = re.compile(
 _READ_AS = {"numeric": "numeric", "string": "string", "date": "string"}
 
 
-def read(engine: DuckDBEngine, path: Path, label: str, reading: Reading) -> Source:
+def read(engine: LocalEngine, path: Path, label: str, reading: Reading) -> Source:
     with open_text(path, label, reading.encoding) as text:
         lines = _Lines(text)
         try:
@@ -33,17 +33,20 @@ def read(engine: DuckDBEngine, path: Path, label: str, reading: Reading) -> Sour
             for row in content["data"]:
                 rows.append(row)
                 if len(rows) * len(names) > MOST_CELLS_IN_MEMORY:
-                    raise InputError(f"{label} is over the limit of {MOST_CELLS_IN_MEMORY:,} cells for ARFF.")
+                    raise FileError(f"{label} is over the limit of {MOST_CELLS_IN_MEMORY:,} cells for ARFF.")
         except (InputError, UnicodeError):
             raise
         except (arff.ArffException, ValueError, TypeError) as error:
             cause = re.sub(r",? (at|in) line (%d|-?\d+)", "", getattr(error, "message", None) or str(error))
-            raise InputError(f"{label}, line {lines.number}: not valid ARFF. {cause[:200]}") from error
+            raise FileError(f"{label}, line {lines.number}: not valid ARFF. {cause[:200]}") from error
     if not rows:
-        raise InputError(f"{label} has no rows.")
+        raise FileError(f"{label} has no rows.")
     declared = lines.kinds
     if lines.sparse and (strings := [n for n, kind in zip(names, declared, strict=True) if kind == "string"]):
-        warn(f'{label}: where a sparse row leaves out the text of {some(strings)}, it is read as "0".')
+        warn(
+            "sparse_text",
+            f'{label}: where a sparse row leaves out the text of {some(strings)}, it is read as "0".',
+        )
 
     columns = {
         name: _column(values, kind, reading)
@@ -68,11 +71,11 @@ class _Lines:
         for line in map(str.lstrip, self._lines):
             self.number += 1
             self.sparse |= line.startswith("{")
-            if found := _DECLARATION.fullmatch(line):
-                word = re.split(r"[\s%]", found[2].lower())[0]
+            if declaration := _DECLARATION.fullmatch(line):
+                word = re.split(r"[\s%]", declaration[2].lower())[0]
                 self.kinds.append("numeric" if word in ("real", "integer") else word)
-                nominal = found[2][: found[2].rfind("}") + 1]
-                yield f"@attribute {found[1]} {_READ_AS.get(self.kinds[-1]) or nominal or word}"
+                nominal = declaration[2][: declaration[2].rfind("}") + 1]
+                yield f"@attribute {declaration[1]} {_READ_AS.get(self.kinds[-1]) or nominal or word}"
             else:
                 yield "@relation table" if line.lower().startswith("@relation") else line
 

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
-from rsql.engines.duckdb import DuckDBEngine
-from rsql.errors import InputError
+from rsql.engines.duckdb import LocalEngine
+from rsql.errors import FileError
 from rsql.sources import cells as typing
 from rsql.sources.delimited import open_text
 from rsql.sources.grid import Layout, check_width
@@ -18,7 +18,7 @@ from rsql.sources.source import Source, from_arrow
 _JSON_BLOCK_BYTES = 2**26  # a line may be as long
 
 
-def read_ipc(engine: DuckDBEngine, paths: list[Path], label: str, reading: Reading) -> Source:
+def read_ipc(engine: LocalEngine, paths: list[Path], label: str, reading: Reading) -> Source:
     def one(path: Path) -> pa.Table:
         data = pa.memory_map(str(path)).read_buffer()
         table = (pa.ipc.open_file if data[:6] == b"ARROW1" else pa.ipc.open_stream)(data).read_all()
@@ -28,7 +28,7 @@ def read_ipc(engine: DuckDBEngine, paths: list[Path], label: str, reading: Readi
     return from_arrow(engine, _joined(one, paths, label, "Arrow IPC"), label)
 
 
-def read_json_lines(engine: DuckDBEngine, paths: list[Path], label: str, reading: Reading) -> Source:
+def read_json_lines(engine: LocalEngine, paths: list[Path], label: str, reading: Reading) -> Source:
     spelled: dict[str, None] = {}
 
     def one(path: Path) -> pa.Table:
@@ -65,6 +65,6 @@ def _joined(read: Callable[[Path], pa.Table], paths: list[Path], label: str, for
     try:
         table = pa.concat_tables(map(read, paths), promote_options="permissive")
     except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{label} cannot be read as {form}: {error}") from error
+        raise FileError(f"{label} cannot be read as {form}: {error}") from error
     check_width(table.num_columns, label)
     return table

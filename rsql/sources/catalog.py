@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from rsql.engines.dialects import Dialect
-from rsql.engines.templates import render
 from rsql.errors import InputError, some, suggestion
 from rsql.sources.source import Origin
 
@@ -38,22 +37,24 @@ def origin_of(
         table = shortest[0]
     for same in (str.__eq__, lambda one, other: one.casefold() == other.casefold()):
         for wanted in ((table,), name_parts(table)):
-            found = {
-                own
+            matches = {
+                ending
                 for parts, visible in known.items()
-                for own in (parts[-len(wanted) :], parts[::2])
-                if len(own) == len(wanted) and all(map(same, own, wanted)) and (visible or len(own) > 1)
+                for ending in (parts[-len(wanted) :], parts[::2])
+                if len(ending) == len(wanted)
+                and all(map(same, ending, wanted))
+                and (visible or len(ending) > 1)
             }
-            if len(found) == 1:
-                return Origin(table=found.pop())
-            if found:
-                raise InputError(f'table "{table}" could mean {some(sorted(map(".".join, found)))}.')
+            if len(matches) == 1:
+                return Origin(table=matches.pop())
+            if matches:
+                raise InputError(f'table "{table}" could mean {some(sorted(map(".".join, matches)))}.')
     raise InputError(f'There is no table "{table}". {suggestion(table, shortest)}')
 
 
 def relation_of(origin: Origin, dialect: Dialect) -> str:
     if origin.query:
-        return render("source/subquery", dialect, query=origin.query)
+        return dialect.render("plumbing/source/subquery", query=origin.query)
     return ".".join(map(dialect.ident, origin.table))
 
 

@@ -2,37 +2,43 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from rsql.engines.duckdb import DuckDBEngine
-from rsql.errors import InputError
+from rsql.engines.duckdb import LocalEngine
+from rsql.engines.kinds import bindable
+from rsql.errors import FileError
 from rsql.sources import shapes
 from rsql.sources.grid import SPACE, Layout
 from rsql.sources.reading import Reading
 from rsql.sources.shapes import Conversion
-from rsql.sources.source import Source, Stored, bindable
+from rsql.sources.source import Source, Stored
 
 _CELLS_A_CHUNK = 1_000_000
 
 
-def _cleaning(reading: Reading) -> dict[str, object]:
+def _cleaning(reading: Reading) -> dict[str, Any]:
     return {"space": SPACE, "nulls": reading.null}
 
 
 def _unreadable(
-    engine: DuckDBEngine, source: str, column: str, conversions: Sequence[Conversion], reading: Reading
+    engine: LocalEngine, source: str, column: str, conversions: Sequence[Conversion], reading: Reading
 ) -> list[str | None]:
     """For each conversion, a cell that it cannot read, if there is one."""
-    found = engine.rows(
-        "source/unreadable", source=source, column=column, conversions=conversions, **_cleaning(reading)
+    failures = engine.rows(
+        "plumbing/source/unreadable",
+        source=source,
+        column=column,
+        conversions=conversions,
+        **_cleaning(reading),
     )
-    return list(found[0])
+    return list(failures[0])
 
 
 def from_rows(
-    engine: DuckDBEngine, rows: Iterable[list[str]], layout: Layout, reading: Reading, commas_are_free: bool
+    engine: LocalEngine, rows: Iterable[list[str]], layout: Layout, reading: Reading, commas_are_free: bool
 ) -> pa.Table:
     rows, chunks = iter(rows), []
     while chunk := list(islice(rows, _CELLS_A_CHUNK // len(layout.names) + 1)):
@@ -44,16 +50,18 @@ def from_rows(
 
 
 def from_cells(
-    engine: DuckDBEngine, cells: pa.Array, layout: Layout, reading: Reading, commas_are_free: bool
+    engine: LocalEngine, cells: pa.Array, layout: Layout, reading: Reading, commas_are_free: bool
 ) -> pa.Table:
     """`cells` holds one column after another, so that no statement binds them all."""
     names = layout.names
     height = len(cells) // len(names)
     positions = np.repeat(np.arange(len(names), dtype=np.int32), height)
     with engine.lend(pa.table({"position": positions, "cell": cells})) as source:
-        found = engine.counts("source/shapes_long", source=source, shapes=shapes.SHAPES, **_cleaning(reading))
+        shaped = engine.counts(
+            "plumbing/source/shapes_long", source=source, shapes=shapes.SHAPES, **_cleaning(reading)
+        )
     seen = np.zeros(len(names), np.int64)
-    seen[found.column(0).to_numpy()] = found.column(1).to_numpy()
+    seen[shaped.column(0).to_numpy()] = shaped.column(1).to_numpy()
 
     def unreadable(position: int, conversions: Sequence[Conversion]) -> list[str | None]:
         with engine.lend(pa.table({"cell": cells.slice(position * height, height)})) as source:
@@ -66,12 +74,15 @@ def from_cells(
     columns = {}
     for conversion, members in groups.items():
         if members[-1] - members[0] < len(members):
-            own = cells.slice(members[0] * height, len(members) * height)
+            alike = cells.slice(members[0] * height, len(members) * height)
         else:
-            own = cells.take((np.array(members)[:, None] * height + np.arange(height)).ravel())
-        with engine.lend(pa.table({"cell": own})) as source:
+            alike = cells.take((np.array(members)[:, None] * height + np.arange(height)).ravel())
+        with engine.lend(pa.table({"cell": alike})) as source:
             typed = engine.query(
-                "source/typed", source=source, columns=[("cell", "cell", conversion)], **_cleaning(reading)
+                "plumbing/source/typed",
+                source=source,
+                columns=[("cell", "cell", conversion)],
+                **_cleaning(reading),
             )
         values = typed.column(0).combine_chunks()
         columns.update({member: values.slice(i * height, height) for i, member in enumerate(members)})
@@ -79,20 +90,20 @@ def from_cells(
 
 
 def from_relation(
-    engine: DuckDBEngine, text: str, layout: Layout, label: str, reading: Reading, commas_are_free: bool
+    engine: LocalEngine, text: str, layout: Layout, label: str, reading: Reading, commas_are_free: bool
 ) -> Source:
     """`text` is a relation of text columns t0, t1, ... It is scanned twice, and kept once typed."""
 
     def shapes_of(positions: Sequence[int], rows: int | None) -> dict[int, int]:
-        found = engine.rows(
-            "source/shapes",
+        bits = engine.rows(
+            "plumbing/source/shapes",
             source=text,
             positions=positions,
             rows=rows,
             shapes=shapes.SHAPES,
             **_cleaning(reading),
         )
-        return {position: seen or 0 for position, seen in zip(positions, found[0], strict=True)}
+        return {position: seen or 0 for position, seen in zip(positions, bits[0], strict=True)}
 
     seen = shapes_of(range(len(layout.names)), 2048)
     if undecided := [position for position, shape in seen.items() if not shape & shapes.TEXT]:
@@ -104,7 +115,7 @@ def from_relation(
     conversions = _choose(layout, list(seen.values()), reading, commas_are_free, unreadable)
     names = [layout.names[position] for position in conversions]
     columns = list(zip((f"t{p}" for p in conversions), bindable(names), conversions.values(), strict=True))
-    stored = engine.store("source/typed", source=text, columns=columns, **_cleaning(reading))
+    stored = engine.store("plumbing/source/typed", source=text, columns=columns, **_cleaning(reading))
     return Stored.of(engine, stored, label, names)
 
 
@@ -125,7 +136,7 @@ def _choose(
     for position, conversion in enumerate(chosen):
         forced = reading.kinds and not shapes.is_safe(seen[position], conversion)
         if forced and (cell := unreadable(position, [conversion])[0]) is not None:
-            raise InputError(
+            raise FileError(
                 f'Column "{layout.names[position]}" holds "{cell}", where the model expects the type '
                 f"{conversion.kind}. Mend it, or see --null, --decimal and --date-format."
             )

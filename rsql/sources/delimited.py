@@ -11,13 +11,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from rsql.engines.duckdb import DuckDBEngine
-from rsql.errors import InputError, RsqlError, some
+from rsql.engines.duckdb import LocalEngine, literal_path
+from rsql.errors import FileError, InputError, RsqlError, some
 from rsql.sources import cells as typing
 from rsql.sources import source as sources
 from rsql.sources import transposing
 from rsql.sources.grid import HEAD_ROWS, Layout, Line, body, is_blank, read_layout
-from rsql.sources.parquet import literal_path
 from rsql.sources.reading import MOST_CELL_CHARACTERS, Reading
 from rsql.sources.source import Origin, Source, from_arrow
 
@@ -34,14 +33,14 @@ def open_text(path: Path, label: str, encoding: str | None) -> Iterator[io.TextI
         with pa.input_stream(str(path), compression="detect") as stream:
             yield io.TextIOWrapper(stream, encoding=encoding or "utf-8-sig", newline="")
     except UnicodeError as error:
-        raise InputError(
+        raise FileError(
             f"{label} is not {encoding or 'UTF-8'} text. Name its encoding, "
             "as in --encoding cp1252 or --encoding utf-16."
         ) from error
     except LookupError as error:
-        raise InputError(f'encoding "{encoding}" is not known. Try cp1252, latin-1 or utf-16.') from error
+        raise FileError(f'encoding "{encoding}" is not known. Try cp1252, latin-1 or utf-16.') from error
     except (OSError, pa.ArrowException) as error:
-        raise InputError(f"{label} cannot be read: {error}") from error
+        raise FileError(f"{label} cannot be read: {error}") from error
     finally:
         csv.field_size_limit(previous_limit)
 
@@ -55,12 +54,12 @@ def parse(text: Iterable[str], delimiter: str, label: str, skip: int = 0) -> Ite
         for cells in reader:
             if cells and cells[-1].endswith(end):
                 if cells != [end]:
-                    raise InputError(f"{label}, line {line}: a quote is opened and never closed.")
+                    raise FileError(f"{label}, line {line}: a quote is opened and never closed.")
                 return
             yield line, cells
             line = skip + reader.line_num + 1
     except csv.Error as error:
-        raise InputError(
+        raise FileError(
             f"{label}, line {line}: a cell is over the limit of {MOST_CELL_CHARACTERS:,} characters. "
             "Is a quote left open?"
         ) from error
@@ -75,7 +74,7 @@ class File:
         with open_text(path, label, self.encoding) as text:
             sample = text.readlines(_SAMPLE_CHARACTERS)[self.skip :][: 4 * HEAD_ROWS]
         if any("\0" in line for line in sample[:1]):
-            raise InputError(f"{label} is not a text file, or needs --encoding, as in --encoding utf-16.")
+            raise FileError(f"{label} is not a text file, or needs --encoding, as in --encoding utf-16.")
         declared = sample[0].rstrip("\r\n").partition("sep=") if sample else ("", "", "")
         if declared[:2] == ("", "sep=") and len(declared[2]) == 1:  # Excel's own hint
             self.skip += 1
@@ -91,7 +90,7 @@ class File:
 def _named_delimiter(name: str | None) -> str | None:
     delimiter = "\t" if name in ("tab", "\\t") else name
     if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
-        raise InputError(f'delimiter "{name}" must be one character, or the word tab.')
+        raise FileError(f'delimiter "{name}" must be one character, or the word tab.')
     return delimiter
 
 
@@ -109,56 +108,63 @@ def _find_delimiter(sample: list[str], label: str, reading: Reading) -> str:
     if not agreeing[best[0]]:
         return ","
     if len(best) > 1 and best[0] != "\t" and (reading.header or best != [";", ","]):
-        raise InputError(f"{label} could be split on {some(best)} alike. Choose with --delimiter.")
+        raise FileError(f"{label} could be split on {some(best)} alike. Choose with --delimiter.")
     return best[0]
 
 
-def read(engine: DuckDBEngine, paths: list[Path], label: str, reading: Reading) -> Source:
+def read(engine: LocalEngine, paths: list[Path], label: str, reading: Reading) -> Source:
     files = [File(path, label if len(paths) == 1 else str(path), reading) for path in paths]
     if reading.transpose:
         if len(files) > 1:
-            raise InputError(f"{label} names {len(files):,} files, and --transpose takes one.")
+            raise FileError(f"{label} names {len(files):,} files, and --transpose takes one.")
         return transposing.from_lines(engine, files[0].lines(), label, reading, files[0].delimiter != ",")
     layouts = [read_layout(file.lines(), file.label, reading)[0] for file in files]
     first, layout = files[0], layouts[0]
     for file, other in zip(files, layouts, strict=True):
         if other.names != layout.names:
-            raise InputError(f"{first.path} and {file.path} do not have the same header.")
+            raise FileError(f"{first.path} and {file.path} do not have the same header.")
     source = _load(engine, files, layouts, label, reading)
     if list(source.kinds) == layout.names:
         context = {"paths": list(map(literal_path, paths)), "delimiter": first.delimiter, "reading": reading}
         context |= {"skip": layout.first_line - 1, "kinds": source.kinds}
-        source.origin = Origin(file=partial(engine.render, "source/csv_typed", **context))
+        source.origin = Origin(file=partial(engine.render, "plumbing/source/csv_typed", **context))
     return source
 
 
 def _load(
-    engine: DuckDBEngine, files: list[File], layouts: list[Layout], label: str, reading: Reading
+    engine: LocalEngine, files: list[File], layouts: list[Layout], label: str, reading: Reading
 ) -> Source:
     first, layout = files[0], layouts[0]
-    rows = chain.from_iterable(body(f.lines(), own, f.label) for f, own in zip(files, layouts, strict=True))
+    rows = chain.from_iterable(
+        body(f.lines(), its_layout, f.label) for f, its_layout in zip(files, layouts, strict=True)
+    )
     commas_are_free = first.delimiter != ","
 
     size = sum(file.path.stat().st_size * (10 if file.path.suffix in COMPRESSED else 1) for file in files)
     wide = len(layout.names) > sources.MOST_BOUND_COLUMNS
-    if size <= _SMALL_BYTES or (wide and (size <= sources.MOST_CELLS_IN_MEMORY or len(layout.names) > 4000)):
-        return from_arrow(engine, typing.from_rows(engine, rows, layout, reading, commas_are_free), label)
+    fits = size <= _SMALL_BYTES or (
+        wide and (size <= sources.MOST_CELLS_IN_MEMORY or len(layout.names) > 4000)
+    )
 
     def scan(path: Path, delimiter: str, skip: int) -> Source:
         text = engine.render(
-            "source/csv",
+            "plumbing/source/csv",
             path=literal_path(path),
             delimiter=delimiter,
             skip=skip,
             width=len(layout.names),
             tidy=path != first.path,
         )
-        return typing.from_relation(engine, text, layout, label, reading, commas_are_free)
+        named = engine.define(engine.render("plumbing/source/all", source=text))
+        return typing.from_relation(engine, named, layout, label, reading, commas_are_free)
 
-    if len(files) == 1 and reading.encoding is None and layout.first_line <= 2:
+    regular = len(files) == 1 and reading.encoding is None and layout.first_line <= 2
+    if regular and (not fits or (engine.replayable and not wide)):  # a trace reads better by the file's name
         # Whatever DuckDB refuses is either tidied or reported, with its line, below.
         with suppress(RsqlError):
             return scan(first.path, first.delimiter, layout.first_line - 1)
+    if fits:
+        return from_arrow(engine, typing.from_rows(engine, rows, layout, reading, commas_are_free), label)
     tidy = engine.folder / f"{engine.scratch_name()}.csv"
     with tidy.open("w", encoding="utf-8", newline="") as output:
         csv.writer(output, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(rows)

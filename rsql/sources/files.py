@@ -8,13 +8,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
-from rsql.engines.duckdb import DuckDBEngine
-from rsql.errors import InputError
+from rsql.engines.duckdb import LocalEngine
+from rsql.errors import FileError
 from rsql.sources import arff, arrow_files, delimited, geo, parquet, transposing, workbook
 from rsql.sources.reading import Reading
 from rsql.sources.source import Origin, Source
 
-Reader = Callable[[DuckDBEngine, list[Path], str, Reading], Source]
+Reader = Callable[[LocalEngine, list[Path], str, Reading], Source]
 
 # A format is known by its first bytes where it has any of its own, and otherwise by its ending.
 _SIGNATURES = {
@@ -35,7 +35,7 @@ _ENDINGS = {
 _GZIP = b"\x1f\x8b"
 
 
-def locate(engine: DuckDBEngine, path: str) -> tuple[list[Path], bytes]:
+def locate(engine: LocalEngine, path: str) -> tuple[list[Path], bytes]:
     """The files, and the first bytes of the first, which tell some formats apart."""
     try:
         paths = [_spool(engine, sys.stdin.buffer)] if path == "-" else find(path)
@@ -45,13 +45,13 @@ def locate(engine: DuckDBEngine, path: str) -> tuple[list[Path], bytes]:
         with paths[0].open("rb") as file:
             return paths, file.read(16)
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+        raise FileError(f"{path} cannot be read: {error.strerror}.") from error
 
 
-def read(engine: DuckDBEngine, paths: list[Path], start: bytes, label: str, reading: Reading) -> Source:
+def read(engine: LocalEngine, paths: list[Path], start: bytes, label: str, reading: Reading) -> Source:
     form = _format(paths[0], start, label, reading)
     if reading.sheet is not None and form != "workbook":
-        raise InputError(f"--sheet is for workbooks, and {label} is not one.")
+        raise FileError(f"--sheet is for workbooks, and {label} is not one.")
     several: dict[str, Reader] = {
         "CSV": delimited.read,
         "Parquet": parquet.read,
@@ -61,7 +61,7 @@ def read(engine: DuckDBEngine, paths: list[Path], start: bytes, label: str, read
     if form in several:
         source = several[form](engine, paths, label, reading)
     elif len(paths) > 1:
-        raise InputError(f"{label} names {len(paths):,} files, and {form} files are read one at a time.")
+        raise FileError(f"{label} names {len(paths):,} files, and {form} files are read one at a time.")
     else:
         single = {"workbook": workbook.read, "ARFF": arff.read, "GEO": geo.read}[form]
         source = single(engine, paths[0], label, reading)
@@ -77,7 +77,9 @@ def read(engine: DuckDBEngine, paths: list[Path], start: bytes, label: str, read
 
 def _format(path: Path, start: bytes, label: str, reading: Reading) -> str:
     ending = (path.with_suffix("") if path.suffix in delimited.COMPRESSED else path).suffix.lower()
-    known = next((form for own, form in _SIGNATURES.items() if start.startswith(own)), _ENDINGS.get(ending))
+    known = next(
+        (form for signature, form in _SIGNATURES.items() if start.startswith(signature)), _ENDINGS.get(ending)
+    )
     return known or ("GEO" if geo.is_series_matrix(path, label, reading) else "CSV")
 
 
@@ -85,19 +87,19 @@ def matching(pattern: str) -> list[Path]:
     path = Path(pattern).expanduser()
     if os.path.isdir(path):  # noqa: PTH112 (Path's own test raises on a very long name)
         return sorted(path.rglob("*.parquet"))
-    found = glob.glob(glob.escape(str(path))) or glob.glob(str(path), recursive=True)  # noqa: PTH207
-    return sorted(match for match in map(Path, found) if not match.is_dir())
+    matches = glob.glob(glob.escape(str(path))) or glob.glob(str(path), recursive=True)  # noqa: PTH207
+    return sorted(match for match in map(Path, matches) if not match.is_dir())
 
 
 def find(pattern: str) -> list[Path]:
     if paths := matching(pattern):
         return paths
     if Path(pattern).is_dir():
-        raise InputError(f"{pattern} is a folder with no Parquet files. Name a file, or a glob.")
-    raise InputError(f"No such file: {pattern}")
+        raise FileError(f"{pattern} is a folder with no Parquet files. Name a file, or a glob.")
+    raise FileError(f"No such file: {pattern}")
 
 
-def _spool(engine: DuckDBEngine, stream: BinaryIO) -> Path:
+def _spool(engine: LocalEngine, stream: BinaryIO) -> Path:
     """A pipe can be read only once, and the readers look twice."""
     path = engine.folder / engine.scratch_name()
     with path.open("wb") as copy:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from rsql.engines.duckdb import DuckDBEngine
-from rsql.errors import InputError, counted
+from rsql.engines.duckdb import LocalEngine
+from rsql.errors import FileError, counted
 from rsql.sources import cells as typing
 from rsql.sources import transposing
 from rsql.sources.delimited import open_text, parse
@@ -25,7 +25,7 @@ def is_series_matrix(path: Path, label: str, reading: Reading) -> bool:
         return text.read(200).lstrip('\r\n\t "').startswith(("!Series_", "!Sample_"))
 
 
-def read(engine: DuckDBEngine, path: Path, label: str, reading: Reading) -> Source:
+def read(engine: LocalEngine, path: Path, label: str, reading: Reading) -> Source:
     reading = replace(reading, header=True, skip=0, transpose=True, null=(*reading.null, "null", "NA"))
     described: list[Line] = []
     with open_text(path, label, reading.encoding) as text:
@@ -35,8 +35,8 @@ def read(engine: DuckDBEngine, path: Path, label: str, reading: Reading) -> Sour
             if _DESCRIBING.match(line.lstrip('"')):  # the other lines are free text, with stray quotes
                 described.append((number, [cell.strip('" \r\n') for cell in line.split("\t")]))
         else:
-            raise InputError(f"{label} has no line !series_matrix_table_begin. Is it cut short?")
-        rows = ((number + own, cells) for own, cells in parse(text, "\t", label))
+            raise FileError(f"{label} has no line !series_matrix_table_begin. Is it cut short?")
+        rows = ((number + line, cells) for line, cells in parse(text, "\t", label))
         probes = transposing.to_table(engine, _up_to_the_end(rows, label), label, reading, False)
     about = _characteristics(described, probes.num_rows, label)
     columns = [probes.column(0), *probes.columns[1:]]
@@ -53,12 +53,12 @@ def _up_to_the_end(rows: Iterator[Line], label: str) -> Iterator[Line]:
     for count, (line, cells) in enumerate(rows):
         if cells and cells[0].startswith("!series_matrix_table_end"):
             if count < 2:
-                raise InputError(
+                raise FileError(
                     f"{label} has no values. GEO keeps those of this series in a supplementary file."
                 )
             return
         yield line, cells
-    raise InputError(f"{label} has no line !series_matrix_table_end. Is it cut short?")
+    raise FileError(f"{label} has no line !series_matrix_table_end. Is it cut short?")
 
 
 def _characteristics(lines: list[Line], samples: int, label: str) -> dict[str, list[str]]:
@@ -67,14 +67,14 @@ def _characteristics(lines: list[Line], samples: int, label: str) -> dict[str, l
     uses: Counter[str] = Counter()
     for line, (tag, *cells) in lines:
         if len(cells) < samples or any(cells[samples:]):
-            raise InputError(f"{label}, line {line}: {counted(len(cells), 'value')} for {samples:,} samples.")
+            raise FileError(f"{label}, line {line}: {counted(len(cells), 'value')} for {samples:,} samples.")
         tag = tag.removeprefix("!Sample_")
-        own = f"{tag}.{uses[tag]}" if uses[tag] else tag
+        line_name = f"{tag}.{uses[tag]}" if uses[tag] else tag
         uses[tag] += 1
         keyed = tag.startswith("characteristics") and all(":" in cell for cell in cells if cell)
         for sample, cell in enumerate(cells):
             if cell:
-                key, _, value = map(str.strip, cell.partition(":")) if keyed else (own, "", cell)
-                column = columns.setdefault(key or own, [""] * samples)
+                key, _, value = map(str.strip, cell.partition(":")) if keyed else (line_name, "", cell)
+                column = columns.setdefault(key or line_name, [""] * samples)
                 column[sample] = f"{column[sample]}; {value}" if column[sample] else value
     return columns

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from rsql.errors import InputError, counted, some, warn
+from rsql.errors import FileError, counted, some, warn
 from rsql.sources.reading import MOST_COLUMNS, Reading
 
 Line = tuple[int, list[str]]  # the line on which a row starts, and its cells
@@ -27,7 +27,7 @@ def is_blank(cells: list[str]) -> bool:
 
 def check_width(columns: int, label: str) -> None:
     if columns > MOST_COLUMNS:
-        raise InputError(f"{label} is over the limit of {MOST_COLUMNS:,} columns.")
+        raise FileError(f"{label} is over the limit of {MOST_COLUMNS:,} columns.")
 
 
 def read_layout(lines: Iterable[Line], label: str, reading: Reading) -> tuple[Layout, Iterator[Line]]:
@@ -45,12 +45,13 @@ def read_layout(lines: Iterable[Line], label: str, reading: Reading) -> tuple[La
 def _find_layout(head: list[Line], label: str, reading: Reading) -> Layout:
     titles = 0 if reading.skip is not None or not reading.header else _count_titles(head)
     if titles >= len(head):
-        raise InputError(f"{label} has no rows.")
+        raise FileError(f"{label} has no rows.")
     line, cells = head[titles]
     if titles:
         warn(
+            "title_skipped",
             f"{label}: the header is taken from line {line}, below a title of {counted(titles, 'row')}. "
-            "--skip N sets the number of lines above the header."
+            "--skip N sets the number of lines above the header.",
         )
     check_width(len(cells), label)
     if (
@@ -65,7 +66,7 @@ def _find_layout(head: list[Line], label: str, reading: Reading) -> Layout:
     given = [cell.strip(SPACE) for cell in cells]
     names = [name or f"column {position}" for position, name in enumerate(given, 1)]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(
+        raise FileError(
             f"{label}, line {line}: the header repeats {some(repeated)}. "
             "Rename one of each, or add --no-header if the line is data."
         )
@@ -74,7 +75,10 @@ def _find_layout(head: list[Line], label: str, reading: Reading) -> Layout:
         and not reading.transpose
         and all(name.lstrip("-").replace(".", "", 1).isdigit() for name in names)
     ):
-        warn(f"{label}, line {line}: the header holds only numbers. Add --no-header if the line is data.")
+        warn(
+            "header_looks_like_data",
+            f"{label}, line {line}: the header holds only numbers. Add --no-header if the line is data.",
+        )
     return Layout(names, frozenset(names) - frozenset(given), line + 1)
 
 
@@ -104,7 +108,7 @@ def numbered_body(lines: Iterable[Line], layout: Layout, label: str) -> Iterator
         if len(cells) < width and layout.unnamed.issuperset(layout.names[len(cells) :]):
             cells = cells + [""] * (width - len(cells))
         if len(cells) < width or not is_blank(cells[width:]):
-            raise InputError(
+            raise FileError(
                 f"{label}, line {line}: {counted(len(cells), 'cell')}, where the table has "
                 f"{counted(width, 'column')}. Mend the line, or check --delimiter and --skip."
             )

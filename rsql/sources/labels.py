@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from rsql.display import show, to_python
-from rsql.engines.duckdb import DuckDBEngine
+from rsql.engines.duckdb import LocalEngine
 from rsql.errors import InputError, counted, some, warn
+from rsql.present.display import show, to_python
 from rsql.sources.source import Source, from_arrow
 
 
@@ -25,13 +25,13 @@ def _places(samples: list[str | None], keys: list[str | None]) -> list[int | Non
 
 
 def join(
-    engine: DuckDBEngine, source: Source, labels: Source, as_typed: Source, named: Sequence[str]
+    engine: LocalEngine, source: Source, labels: Source, as_typed: Source, named: Sequence[str]
 ) -> Source:
     """`as_typed` is `labels` with nothing converted. `named` are columns of the source that may name its rows."""
     table, texts = source.to_arrow(list(source.kinds)), as_typed.to_arrow(list(as_typed.kinds))
     if labels.kinds.keys() != as_typed.kinds.keys() or len(labels.kinds) < 2:
         raise InputError(f"{labels.label} needs a column of sample names, and one of labels.")
-    shared = [own for name in labels.kinds for own in source.matches(name)]
+    shared = [column for name in labels.kinds for column in source.matches(name)]
     options = [
         (ours, theirs, _places(_names(table[ours]), _names(texts[theirs])))
         for ours in dict.fromkeys([*named, *shared, *(source.set_aside or table.column_names[:1])])
@@ -50,10 +50,16 @@ def join(
     if clashes := [name for name in added.column_names if name in source.kinds]:
         raise InputError(f"Both {source.label} and {labels.label} have {some(clashes)}. Rename one of each.")
     if unlabelled := [name for name, place in zip(samples, places, strict=True) if place is None]:
-        warn(f"{labels.label} has no label for {counted(len(unlabelled), 'sample')}: {some(unlabelled)}.")
+        warn(
+            "labels_unmatched",
+            f"{labels.label} has no label for {counted(len(unlabelled), 'sample')}: {some(unlabelled)}.",
+        )
     used = {keys[place] for place in places if place is not None}
     if unused := [key for key in dict.fromkeys(keys) if key is not None and key not in used]:
-        warn(f"{labels.label} has {counted(len(unused), 'name')} that no sample has: {some(unused)}.")
+        warn(
+            "labels_unmatched",
+            f"{labels.label} has {counted(len(unused), 'name')} that no sample has: {some(unused)}.",
+        )
 
     added = added.take(pa.array(places, pa.int64()))
     joined = pa.table([*added.columns, *table.columns], names=[*added.column_names, *table.column_names])

@@ -1,13 +1,14 @@
 """Long tables: a row for each object, attribute and value."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from rsql.display import show, to_python
-from rsql.engines.duckdb import DuckDBEngine
+from rsql.engines.duckdb import LocalEngine
 from rsql.errors import InputError
+from rsql.present.display import show, to_python
 from rsql.sources import cells
 from rsql.sources.grid import Layout
 from rsql.sources.reading import MOST_COLUMNS, Reading
@@ -26,28 +27,37 @@ def roles(source: Source, long: Columns) -> list[str]:
 def described(source: Source, three: Sequence[str], named: Sequence[str]) -> list[str]:
     """Of the names given as decision or id, those that are columns and so describe whole objects."""
     parts = [part.strip() for name in named for part in [name, *name.split(",")]]
-    return list(dict.fromkeys(own for part in parts for own in source.matches(part) if own not in three))
+    return list(
+        dict.fromkeys(column for part in parts for column in source.matches(part) if column not in three)
+    )
 
 
 def widen(
-    source: Source, engine: DuckDBEngine, three: Sequence[str], extra: Sequence[str], reading: Reading
+    source: Source, engine: LocalEngine, three: Sequence[str], extra: Sequence[str], reading: Reading
 ) -> Source:
     relation = source.relation([*three, *extra])
     object_, attribute, cell = (relation.fields[name] for name in three)
-    context = {"source": relation.sql, "object": object_, "attribute": attribute, "cell": cell}
-    for one, other, count in engine.rows("source/long_fault", **context):
+    context: dict[str, Any] = {
+        "source": relation.sql,
+        "object": object_,
+        "attribute": attribute,
+        "cell": cell,
+    }
+    for one, other, count in engine.rows("plumbing/source/long_fault", **context):
         where = f"{object_.name} {show(one)}, {attribute.name} {show(other)}"
         fault = "a cell with no place" if None in (one, other) else f"{count} values for one cell"
         raise InputError(f"{source.label} has {fault}: {where}.")
 
-    objects = engine.query("source/long_objects", **context, fields=[relation.fields[name] for name in extra])
+    objects = engine.query(
+        "plumbing/source/long_objects", **context, fields=[relation.fields[name] for name in extra]
+    )
     for name, counts in zip(extra, objects.columns[2::2], strict=True):
         if len(several := np.flatnonzero(counts.to_numpy() > 1)):
             raise InputError(
                 f'{object_.name} {show(objects[0][several[0]].as_py())} has more than one "{name}".'
             )
     names = list(
-        map(show, to_python(engine.query("prepare/values", source=relation.sql, field=attribute)[0]))
+        map(show, to_python(engine.query("plumbing/coding/values", source=relation.sql, field=attribute)[0]))
     )
     height = objects.num_rows
     if not height:
@@ -58,10 +68,10 @@ def widen(
             f"or {MOST_CELLS_IN_MEMORY:,} cells. Is --long in the order OBJECT,ATTRIBUTE,VALUE?"
         )
 
-    found = engine.query("source/long_cells", **context)
+    placed = engine.query("plumbing/source/long_cells", **context)
     places = np.full(height * len(names), -1)
-    places[found["attribute"].to_numpy() * height + found["object"].to_numpy()] = np.arange(found.num_rows)
-    values = found["value"].combine_chunks().take(pa.array(places, mask=places < 0))
+    places[placed["attribute"].to_numpy() * height + placed["object"].to_numpy()] = np.arange(placed.num_rows)
+    values = placed["value"].combine_chunks().take(pa.array(places, mask=places < 0))
     if cell.kind == "text":  # one text column may hold both the numbers and the labels
         table = cells.from_cells(
             engine, values, Layout(names, frozenset(), 0), reading, commas_are_free=False

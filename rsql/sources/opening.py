@@ -2,17 +2,19 @@
 
 import os
 import re
+from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import duckdb
 
 from rsql.engines.base import Trace
-from rsql.engines.duckdb import DuckDBEngine, local
+from rsql.engines.duckdb import LocalEngine
+from rsql.engines.servers import SERVERS, engine_for
 from rsql.errors import InputError, check_at_least, warn
 from rsql.sources import catalog, databases, files, frames, labels, long, moving, sqlite, transposing
-from rsql.sources.reading import Reading
+from rsql.sources.reading import Reading, texts
 from rsql.sources.source import Columns, Source, from_arrow
 
 
@@ -31,6 +33,16 @@ class Access:
     trace: Trace | None = None
 
 
+def reading_options(options: Mapping[str, Any]) -> tuple[Access, Reading]:
+    """From arguments that are named as their fields."""
+    options = {**options, **{name: texts(options.get(name)) for name in ("null", "categorical")}}
+    access, reading = (
+        {field.name: options[field.name] for field in fields(group) if field.name in options}
+        for group in (Access, Reading)
+    )
+    return Access(**access), Reading(**reading)
+
+
 class Opener:
     """Opens sources, and leaves what must be closed afterwards with `resources`."""
 
@@ -45,7 +57,8 @@ class Opener:
         reads_text = source.from_text or access.long or reading.transpose or reading.labels is not None
         if not reads_text and not reading.kinds and reading.flags_for_text:
             warn(
-                f"{source.label} has types of its own, so {', '.join(reading.flags_for_text)} had no effect."
+                "option_ignored",
+                f"{source.label} has types of its own, so {', '.join(reading.flags_for_text)} had no effect.",
             )
         if self.reading.labels is not None and not access.long:
             source = self._labelled(source, ids)
@@ -56,7 +69,7 @@ class Opener:
             three = long.roles(source, access.long)
             extra = long.described(source, three, (*decision, *ids))
             source = self.pulled(source, [*three, *extra]) if access.pull else source
-            source = long.widen(source, local(source.engine, "A long table"), three, extra, self.reading)
+            source = long.widen(source, source.engine.local("A long table"), three, extra, self.reading)
             source = source if self.reading.labels is None else self._labelled(source, ids)
             origin = replace(origin, table=(), query=None, file=None)
         source = source.in_lower_case() if access.ignore_case else source
@@ -65,21 +78,23 @@ class Opener:
 
     def _labelled(self, source: Source, ids: tuple[str, ...]) -> Source:
         source = self.pulled(source, list(source.kinds)) if self.access.pull else source
-        own = Reading(encoding=self.reading.encoding, null=self.reading.null)
+        plain = Reading(encoding=self.reading.encoding, null=self.reading.null)
         given = os.fspath(path) if isinstance(path := self.reading.labels, os.PathLike) else path
-        typed = Opener(Access(), replace(own, categorical=self.reading.categorical), self.resources).open(
+        typed = Opener(Access(), replace(plain, categorical=self.reading.categorical), self.resources).open(
             given
         )
         as_typed = typed
         if isinstance(given, str) and "float" in typed.kinds.values():  # the name 1.10 is not 1.1
-            as_typed = Opener(Access(), replace(own, categorical=(*typed.kinds,)), self.resources).open(given)
-        named = [own for name in ids for own in source.matches(name)]
-        joined = labels.join(local(source.engine, "--labels"), source, typed, as_typed, named)
+            as_typed = Opener(Access(), replace(plain, categorical=(*typed.kinds,)), self.resources).open(
+                given
+            )
+        named = [column for name in ids for column in source.matches(name)]
+        joined = labels.join(source.engine.local("--labels"), source, typed, as_typed, named)
         joined.origin = replace(source.origin, file=None)
         return joined
 
     def pulled(self, source: Source, names: list[str]) -> Source:
-        if isinstance(source.engine, DuckDBEngine):
+        if source.engine.can.arrow:
             return source
         return moving.pull(source, names, self.local_engine())
 
@@ -87,30 +102,28 @@ class Opener:
         check_at_least("sample_rows", rows, 1)
         return self.pulled(moving.sample(source, rows, seed), names)
 
-    def local_engine(self, connection: duckdb.DuckDBPyConnection | None = None) -> DuckDBEngine:
+    def local_engine(self, connection: duckdb.DuckDBPyConnection | None = None) -> LocalEngine:
         access = self.access
         if connection and (access.memory_limit or access.threads):
             raise InputError(
                 "rsql leaves your connection's settings alone: set its memory and threads yourself."
             )
-        engine = DuckDBEngine(
+        engine = LocalEngine(
             connection, memory_limit=access.memory_limit, threads=access.threads, trace=access.trace
         )
         return self.resources.enter_context(engine)
 
     def _locate(self, given: Any) -> Source:
-        table, query, trace = self.access.table, self.access.query, self.access.trace
+        table, query = self.access.table, self.access.query
         if self.reading.transpose and (table or query):
             raise InputError("--transpose is for files and frames. For a database, see --long.")
-        libraries = {kind.__module__.partition(".")[0] for kind in type(given).__mro__}
+        if server := engine_for(given, self.access.trace, self.resources):
+            return databases.stored(server, table, query)
         url = given if isinstance(given, str) else ""
-        if url.startswith(databases.POSTGRES_SCHEMES) or "psycopg" in libraries:
-            return databases.stored(databases.postgres(given, trace, self.resources), table, query)
-        if url.startswith(databases.SPARK_SCHEME) or "pyspark" in libraries:
-            return databases.spark(given, table, query, trace, self.resources)
         if scheme := re.match(r"[\w+]+://|.*\bpassword=", url):  # not echoed whole: it may hold a password
+            known = ", ".join(server.schemes[0] for server in SERVERS)
             name = scheme[0] if scheme[0].endswith("://") else "This kind of address"
-            raise InputError(f"{name} is not supported. Use postgresql://, sc://, or a local file.")
+            raise InputError(f"{name} is not supported. Use {known}, or a local file.")
         if isinstance(given, duckdb.DuckDBPyConnection):
             return databases.stored(self.local_engine(given), table, query)
 
@@ -121,6 +134,7 @@ class Opener:
                 source = transposing.from_source(engine, source, self.reading)
         else:
             paths, start = files.locate(engine, given)
+            engine.replayable = bool(engine.trace) and given != "-"
             if start[8:12] == b"DUCK":
                 databases.attach(engine, paths[0])
                 return databases.stored(engine, table, query)

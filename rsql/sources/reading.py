@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from rsql.engines.base import Kind
+from rsql.engines.kinds import Kind
 from rsql.errors import check_at_least
 
 MOST_COLUMNS = 500_000

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from rsql.engines.base import Kind
+from rsql.engines.kinds import Kind
 from rsql.errors import InputError, some, warn
 from rsql.sources.reading import Reading
 
@@ -92,7 +92,7 @@ def choose(
             doubts.setdefault(doubt, []).append(name)
         chosen.append(conversion)
     for doubt, columns in doubts.items():
-        warn(f"Read as text: {some(columns)}. {doubt}")
+        warn("read_as_text", f"Read as text: {some(columns)}. {doubt}")
     return chosen
 
 

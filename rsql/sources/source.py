@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from rsql.engines.base import Engine, Kind, kind_of
-from rsql.engines.duckdb import DuckDBEngine
-from rsql.engines.templates import expand
+from rsql.engines.base import Engine
+from rsql.engines.duckdb import LocalEngine
+from rsql.engines.kinds import Field, Kind, bindable, kind_of
 from rsql.errors import InputError, QueryError, UnknownColumnError, some, suggestion
 
 # DuckDB spends seconds binding thousands of columns, so a wider table stays in Arrow.
@@ -23,13 +23,6 @@ MOST_BOUND_COLUMNS = 256
 MOST_CELLS_IN_MEMORY = 200_000_000
 
 Columns = str | Iterable[str] | None
-
-
-@dataclass(frozen=True)
-class Field:
-    name: str
-    sql: str  # how a statement refers to it
-    kind: Kind
 
 
 @dataclass(frozen=True)
@@ -47,7 +40,7 @@ class Origin:
     file: Callable[[], str] | None = None  # how DuckDB reads it; long to write for a wide one
     filter: str | None = None
     ignore_case: bool = False
-    dialect: str = "duckdb"
+    dialect: str | None = None  # of a database
 
 
 class Source(ABC):
@@ -78,21 +71,21 @@ class Source(ABC):
         """All rows, and those with a value in each of these columns."""
         relation = self.relation(known)
         fields = [relation.fields[name] for name in known]
-        rows, complete = self.engine.rows("source/count", source=relation.sql, fields=fields)[0]
+        rows, complete = self.engine.rows("plumbing/source/count", source=relation.sql, fields=fields)[0]
         return rows, complete
 
     def holds(self, condition: str, option: str) -> pa.ChunkedArray:
         """For each row, whether a condition in the user's SQL is true."""
         source = self.relation([], condition).sql
         with users_sql(option):
-            return self.engine.query("source/holds", source=source, condition=condition).column(0)
+            return self.engine.query("plumbing/source/holds", source=source, condition=condition).column(0)
 
     @cached_property
     def _by_folded_name(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
+        by_name: dict[str, list[str]] = {}
         for name in self.kinds:
-            found.setdefault(name.casefold(), []).append(name)
-        return found
+            by_name.setdefault(name.casefold(), []).append(name)
+        return by_name
 
     def matches(self, name: str) -> list[str]:
         return [name] if name in self.kinds else self._by_folded_name.get(name.casefold(), [])
@@ -123,7 +116,7 @@ def users_sql(option: str) -> Iterator[None]:
     try:
         yield
     except (QueryError, InputError) as error:
-        raise InputError(f"{option} cannot be used. {error}") from error.__cause__
+        raise InputError(f"{option} cannot be used. {error}", code="bad_sql") from error.__cause__
 
 
 class Stored(Source):
@@ -150,18 +143,19 @@ class Stored(Source):
 
     def to_arrow(self, names: Sequence[str]) -> pa.Table:
         fields = [self._relation.fields[name] for name in names]
-        table = self.engine.query("source/columns", source=self._relation.sql, fields=fields)
+        table = self.engine.query("plumbing/source/columns", source=self._relation.sql, fields=fields)
         return table.rename_columns(list(names))
 
     def where(self, condition: str) -> "Stored":
-        sql = self.engine.render("source/filtered", source=self._relation.sql, condition=condition)
+        query = self.engine.render("plumbing/source/filtered", source=self._relation.sql, condition=condition)
         with users_sql("The filter"):
+            sql = self.engine.define(query)
             self.engine.columns(sql)
         return Stored(self.engine, replace(self._relation, sql=sql), self.label, self.set_aside)
 
     def without_nulls(self, names: Sequence[str]) -> "Stored":
         return self.where(
-            expand("values.all_known", self.engine.dialect, [self._relation.fields[n] for n in names])
+            self.engine.dialect.expand("values.all_known", [self._relation.fields[n] for n in names])
         )
 
     def in_lower_case(self) -> "Stored":
@@ -172,9 +166,9 @@ class Stored(Source):
 class Sheet(Source):
     """An Arrow table with too many columns to bind. DuckDB is shown a few at a time."""
 
-    engine: DuckDBEngine
+    engine: LocalEngine
 
-    def __init__(self, engine: DuckDBEngine, table: pa.Table, label: str, set_aside: tuple[str, ...] = ()):
+    def __init__(self, engine: LocalEngine, table: pa.Table, label: str, set_aside: tuple[str, ...] = ()):
         self.engine, self.table, self.label, self.set_aside = engine, table, label, set_aside
         self.types = table.schema.types
         kinds = {type_id: kind_of(example) for type_id, example in {t.id: t for t in self.types}.items()}
@@ -232,16 +226,7 @@ def check_names(names: Sequence[str], label: str) -> None:
         raise InputError(f"{label} has more than one column named {some(repeated)}. Rename one of each.")
 
 
-def bindable(names: Sequence[str]) -> list[str]:
-    """Names that DuckDB keeps apart. It ignores case, so `"A"` would silently read column `a`."""
-    uses = Counter(name.lower() for name in names)
-    return [
-        name if name and "\0" not in name and uses[name.lower()] == 1 else f"rsql column {position}"
-        for position, name in enumerate(names, 1)
-    ]
-
-
-def bound(engine: DuckDBEngine, table: pa.Table, label: str) -> Stored:
+def bound(engine: LocalEngine, table: pa.Table, label: str) -> Stored:
     names = table.schema.names
     check_names(names, label)
     for position, field in enumerate(table.schema):
@@ -250,7 +235,7 @@ def bound(engine: DuckDBEngine, table: pa.Table, label: str) -> Stored:
     return Stored.of(engine, engine.register(table.rename_columns(bindable(names))), label, names)
 
 
-def from_arrow(engine: DuckDBEngine, table: pa.Table, label: str, set_aside: tuple[str, ...] = ()) -> Source:
+def from_arrow(engine: LocalEngine, table: pa.Table, label: str, set_aside: tuple[str, ...] = ()) -> Source:
     if table.num_columns > MOST_BOUND_COLUMNS:
         return Sheet(engine, table, label, set_aside)
     source = bound(engine, table, label)

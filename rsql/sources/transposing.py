@@ -8,8 +8,8 @@ from statistics import median
 
 import pyarrow as pa
 
-from rsql.engines.duckdb import DuckDBEngine
-from rsql.errors import InputError, some, warn
+from rsql.engines.duckdb import LocalEngine
+from rsql.errors import FileError, some, warn
 from rsql.sources import cells as typing
 from rsql.sources.grid import SPACE, Layout, Line, check_width, numbered_body, read_layout
 from rsql.sources.reading import Reading
@@ -21,7 +21,7 @@ _NUMBER = re.compile(r"\s*[+-]?[\d.,]+([eE][+-]?\d+)?\s*")
 
 
 def to_table(
-    engine: DuckDBEngine, lines: Iterable[Line], label: str, reading: Reading, commas_are_free: bool
+    engine: LocalEngine, lines: Iterable[Line], label: str, reading: Reading, commas_are_free: bool
 ) -> pa.Table:
     """The first column names the attributes, and the header the samples. Those names come first."""
     layout, rest = read_layout(lines, label, reading)
@@ -33,15 +33,15 @@ def to_table(
     for line, cells in chain(head, rows):
         name = cells[0].strip(SPACE) or f"line {line}"
         if lines_of.setdefault(name, line) != line:
-            raise InputError(
+            raise FileError(
                 f'{label}, line {line}: "{name}" is also on line {lines_of[name]}. Each attribute needs its own name.'
             )
         chunks.append([cells[place] for place in kept])
         if len(chunks) * len(kept) > MOST_CELLS_IN_MEMORY:
-            raise InputError(f"{label} is over the limit of {MOST_CELLS_IN_MEMORY:,} cells for --transpose.")
+            raise FileError(f"{label} is over the limit of {MOST_CELLS_IN_MEMORY:,} cells for --transpose.")
         check_width(len(chunks), f"{label}, transposed,")
     if not chunks or not kept:
-        raise InputError(f"{label} needs a first column of names, and a column for each sample.")
+        raise FileError(f"{label} needs a first column of names, and a column for each sample.")
     sample = SAMPLE
     while sample in lines_of:
         sample += "_"
@@ -52,16 +52,16 @@ def to_table(
 
 
 def from_lines(
-    engine: DuckDBEngine, lines: Iterable[Line], label: str, reading: Reading, commas_are_free: bool
+    engine: LocalEngine, lines: Iterable[Line], label: str, reading: Reading, commas_are_free: bool
 ) -> Source:
     table = to_table(engine, lines, label, reading, commas_are_free)
     return from_arrow(engine, table, label, set_aside=(table.field(0).name,))
 
 
-def from_source(engine: DuckDBEngine, source: Source, reading: Reading) -> Source:
+def from_source(engine: LocalEngine, source: Source, reading: Reading) -> Source:
     """A typed table goes by way of text, since each of its rows may have a type of its own."""
     if nested := [name for name, kind in source.kinds.items() if kind == "nested"]:
-        raise InputError(f"Nested values cannot be transposed: {some(nested)}.")
+        raise FileError(f"Nested values cannot be transposed: {some(nested)}.")
 
     def lines() -> Iterator[Line]:
         yield 1, list(source.kinds)
@@ -84,7 +84,8 @@ def _sample_columns(layout: Layout, head: list[Line], label: str) -> list[int]:
     notes = [place for place, share in numeric.items() if mostly_numbers and share == 0]
     if notes:
         warn(
+            "columns_left_out",
             f"{label}: left out {some([layout.names[place] for place in notes])}, "
-            "with text where the samples have numbers."
+            "with text where the samples have numbers.",
         )
     return [place for place in numeric if place not in notes]

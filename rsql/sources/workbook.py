@@ -8,8 +8,8 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from rsql.engines.duckdb import DuckDBEngine
-from rsql.errors import InputError, some, suggestion, warn
+from rsql.engines.duckdb import LocalEngine
+from rsql.errors import FileError, some, suggestion, warn
 from rsql.sources import cells as typing
 from rsql.sources import transposing
 from rsql.sources.grid import Line, body, read_layout
@@ -19,7 +19,7 @@ from rsql.sources.source import Source, from_arrow
 MOST_UNPACKED_BYTES = 1_000_000_000
 
 
-def read(engine: DuckDBEngine, path: Path, label: str, reading: Reading) -> Source:
+def read(engine: LocalEngine, path: Path, label: str, reading: Reading) -> Source:
     try:
         if zipfile.is_zipfile(path):
             _check_contents(path, label)
@@ -27,7 +27,7 @@ def read(engine: DuckDBEngine, path: Path, label: str, reading: Reading) -> Sour
             sheet = _choose(book, reading.sheet, label)
     except (CalamineError, zipfile.BadZipFile) as error:
         stray = " Delete the stray cells far from the table." * ("limit" in str(error))
-        raise InputError(f"{label} cannot be read as a workbook: {error}.{stray}") from error
+        raise FileError(f"{label} cannot be read as a workbook: {error}.{stray}") from error
     label = f'{label}, sheet "{sheet.name}"'
     lines = _lines(sheet, reading)
     if reading.transpose:
@@ -40,7 +40,7 @@ def read(engine: DuckDBEngine, path: Path, label: str, reading: Reading) -> Sour
 def _check_contents(path: Path, label: str) -> None:
     with zipfile.ZipFile(path) as archive:
         if (size := sum(part.file_size for part in archive.infolist())) > MOST_UNPACKED_BYTES:
-            raise InputError(
+            raise FileError(
                 f"{label} unpacks to {size / 1e6:,.0f} MB; the limit for a workbook is "
                 f"{MOST_UNPACKED_BYTES / 1e6:,.0f} MB. Save the sheet as CSV."
             )
@@ -49,27 +49,30 @@ def _check_contents(path: Path, label: str) -> None:
                 with archive.open(name) as part:
                     if any(b' t="e"' in piece for piece in iter(lambda: part.read(2**24), b"")):
                         warn(
-                            f"{label} has cells with errors, such as #N/A or #DIV/0!. They are read as NULL."
+                            "error_cells",
+                            f"{label} has cells with errors, such as #N/A or #DIV/0!. They are read as NULL.",
                         )
                         return
 
 
 def _choose(book: CalamineWorkbook, wanted: str | None, label: str) -> CalamineSheet:
-    sheets = [own for own in book.sheets_metadata if own.typ == SheetTypeEnum.WorkSheet]
-    names = [own.name for own in sheets]
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in sheets]
     if wanted is not None:
         numbered = {str(number): name for number, name in enumerate(names, 1)}
         if name := (numbered | {name.casefold(): name for name in names}).get(str(wanted).casefold()):
             return book.get_sheet_by_name(name)
-        raise InputError(f'{label} has no sheet "{wanted}". {suggestion(str(wanted), names)}')
-    shown = (book.get_sheet_by_name(own.name) for own in sheets if own.visible == SheetVisibleEnum.Visible)
+        raise FileError(f'{label} has no sheet "{wanted}". {suggestion(str(wanted), names)}')
+    shown = (
+        book.get_sheet_by_name(sheet.name) for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible
+    )
     filled = [sheet for sheet in shown if sheet.start is not None]
     if not filled:
-        raise InputError(f"{label} has no rows.")
+        raise FileError(f"{label} has no rows.")
     tables = [sheet for sheet in filled if sheet.width > 1 and sheet.height > 1] or filled
     if len(tables) > 1:
-        raise InputError(
-            f"{label} has the sheets {some([own.name for own in tables], 12)}. Choose with --sheet."
+        raise FileError(
+            f"{label} has the sheets {some([sheet.name for sheet in tables], 12)}. Choose with --sheet."
         )
     return tables[0]
 

@@ -50,13 +50,10 @@ def families():
 
 def dissimilarities(name, attributes):
     import rsql
-    from rsql.analysis.clusterer import Clusterer
-    from rsql.search.goal import no_progress
+    from rsql.clusters.clusterer import Clusterer
 
     space = rsql.open(tables.as_arrow("all_leukemia"), decision="class")._space
-    return lambda: (
-        Clusterer(space, None, 0, no_progress)._condensed(name, np.arange(attributes))[:999].tolist()
-    )
+    return lambda: Clusterer(space, None).condensed(name, np.arange(attributes))[:999].tolist()
 
 
 def jaccard(attributes):
@@ -99,12 +96,11 @@ def linkage():
     from scipy.cluster import hierarchy
 
     import rsql
-    from rsql.analysis.clusterer import Clusterer
-    from rsql.search.goal import no_progress
+    from rsql.clusters.clusterer import Clusterer
 
     with rsql.open(tables.as_arrow("nakayama"), decision="class") as table:
-        clusterer = Clusterer(table._space, None, 0, no_progress)
-        condensed = clusterer._condensed("direct", clusterer.kept)
+        clusterer = Clusterer(table._space, None)
+        condensed = clusterer.condensed("direct", clusterer.kept)
     return lambda: len(hierarchy.linkage(condensed, "ward"))
 
 

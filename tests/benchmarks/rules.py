@@ -16,7 +16,7 @@ def scores(name, estimator, seeds, discretize=None, **options):
     from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
     import rsql
-    from rsql.analysis.evaluation import fold_numbers
+    from rsql.data.subsets import fold_numbers
 
     frame = pd.read_parquet(table_path(name))
     x, y = (
@@ -76,7 +76,7 @@ def predict(model, path, by_hand):
     import duckdb
 
     import rsql
-    from rsql.output import write_table
+    from rsql.present.output import write_table
 
     rules, output = rsql.load(model), Path(model).with_name("predictions.parquet")
     if by_hand:

@@ -1,0 +1,59 @@
+"""Choose the counter that suits an engine and a table's shape."""
+
+from functools import cached_property
+
+import numpy as np
+
+from rsql.counting.plain import PlainCounter
+from rsql.counting.protocol import Attributes, EqualityCounter
+from rsql.counting.tall import TallCounter
+from rsql.counting.wide import WideCounter
+from rsql.data.dataset import Dataset, Matrix
+from rsql.data.in_engine import InEngine
+
+_FEW_ROWS = 512
+
+
+def is_wide(rows: int, attributes: int) -> bool:
+    return rows <= _FEW_ROWS or rows <= 8 * attributes
+
+
+class Counters:
+    """The counter of one table, and counters of its shuffled copies."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset = dataset
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        return self._dataset.matrix()
+
+    @cached_property
+    def main(self) -> EqualityCounter:
+        if isinstance(self._dataset, InEngine) and not self._dataset.engine.can.bit_operations:
+            return PlainCounter(self._dataset)
+        return self._over(self.matrix) if self._is_wide else TallCounter(self._dataset)
+
+    @property
+    def _is_wide(self) -> bool:
+        dataset = self._dataset
+        return dataset.engine.can.arrow and is_wide(dataset.rows, len(dataset.names))
+
+    def _over(self, matrix: Matrix) -> EqualityCounter:
+        if self._is_wide:
+            return WideCounter(self._dataset, matrix)
+        return TallCounter(self._dataset, matrix)
+
+    def shuffled(self, within: Attributes, random: np.random.Generator) -> EqualityCounter:
+        """The same table, with its decisions shuffled inside each class of `within`. Close it after use."""
+        self._dataset.engine.local("Shuffling the decisions")
+        codes, decision = self.matrix.codes, self.matrix.decision
+        assert decision is not None
+        keys = list(codes[list(within)])
+        # Two orders that keep each class together, one of them random inside it.
+        steady, drawn = (
+            np.lexsort([tie, *keys]) for tie in (np.arange(len(decision)), random.random(len(decision)))
+        )
+        shuffled = np.empty_like(decision)
+        shuffled[steady] = decision[drawn]
+        return self._over(Matrix(codes, shuffled))

@@ -1,0 +1,114 @@
+"""A table whose columns are chosen and coded."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rsql.data.attributes import Attribute, Binning
+from rsql.data.choices import Choices
+from rsql.errors import InputError, counted
+from rsql.present.display import listed
+from rsql.sources.source import Columns, Source
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Matrix:
+    codes: NDArray[np.unsignedinteger[Any]]  # a row for each attribute
+    decision: NDArray[np.int64] | None
+
+
+class Dataset(ABC):
+    """Attributes are known by their position in `names`."""
+
+    rows: int
+    sizes: list[int]  # the number of codes of each attribute
+    decisions: list[Attribute]
+    constant: list[str]  # columns that binning left with one bin
+    mixed_case: list[str]  # columns with values that differ only in case
+
+    def __init__(self, source: Source, choices: Choices) -> None:
+        self.source, self.choices = source, choices
+        self.engine = source.engine
+        self.names = choices.attributes
+        self.constant, self.mixed_case = [], []
+
+    @abstractmethod
+    def attribute(self, position: int) -> Attribute: ...
+
+    @abstractmethod
+    def is_binned(self, position: int) -> bool: ...
+
+    @abstractmethod
+    def _values(self, attribute: Attribute) -> Sequence[Any]:
+        """The values of a column that is not binned, in the order of their codes."""
+
+    @abstractmethod
+    def matrix(self) -> Matrix:
+        """All codes, in this process. Rows come in an order that only their values decide, or the source's."""
+
+    @abstractmethod
+    def numbers(self, positions: Sequence[int]) -> NDArray[np.float64]:
+        """The values before binning, a row for each attribute. NULL is NaN."""
+
+    def values(self, attribute: Attribute) -> list[Any]:
+        """What each code stands for: a value, or the name of a bin."""
+        known = attribute.labels if attribute.binning else attribute.values or self._values(attribute)
+        return [*known, None] if attribute.nulls else list(known)
+
+    @property
+    def decision_size(self) -> int:
+        return math.prod(column.size for column in self.decisions)
+
+    @cached_property
+    def _decision_values(self) -> list[list[Any]]:
+        return [self.values(column) for column in self.decisions]
+
+    def decision_value(self, code: int) -> Any:
+        """A value, or a tuple of them where the decision has several columns."""
+        parts = []
+        for values in reversed(self._decision_values):
+            code, digit = divmod(code, len(values))
+            parts.append(values[digit])
+        return parts[0] if len(parts) == 1 else tuple(reversed(parts))
+
+    def settled_choices(self) -> Choices:
+        """For other rows, to be cut by these rows' bins."""
+        return replace(self.choices, method=None, methods={}, learnt=self.binnings())
+
+    def binnings(self) -> dict[str, Binning]:
+        binned = (self.attribute(p) for p in range(len(self.names)) if self.is_binned(p))
+        return {column.name: column.binning for column in (*binned, *self.decisions) if column.binning}
+
+    @cached_property
+    def position_of(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
+
+    def positions(self, given: Columns, role: str = "attribute") -> tuple[int, ...]:
+        """The attributes that an option names; all of them when it names none."""
+        if given is None:
+            return tuple(range(len(self.names)))
+        names = self.source.columns(given, role)
+        for name in names:
+            if name not in self.position_of:
+                reason = "the decision" if name in self.choices.decision else "left out of this table"
+                raise InputError(f'"{name}" is not an attribute: it is {reason}.')
+        return tuple(self.position_of[name] for name in names)
+
+    def named(self, positions: Sequence[int]) -> tuple[str, ...]:
+        return tuple(self.names[position] for position in positions)
+
+    def describe_sets(self, sets: Sequence[Sequence[int]]) -> list[str]:
+        """For a trace: which sets of attributes a statement is about."""
+        shared = set(sets[0]).intersection(*sets)
+        others = sorted({attribute for attributes in sets for attribute in attributes} - shared)
+        differing = f"; they differ in {listed(self.named(others), 12)}" if others else ""
+        common = listed(self.named(sorted(shared)), 12) if shared else "nothing"
+        return [f"{counted(len(sets), 'set')} with {common} in common{differing}."]

@@ -1,0 +1,243 @@
+"""Prepare a table of thousands of columns. They are reshaped in blocks, so nothing is done per column."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from rsql.data import cuts
+from rsql.data.attributes import TEMPORAL, Attribute, Binning, Bins, Top
+from rsql.data.choices import BinningMethod, Choices
+from rsql.data.dataset import Array, Dataset, Matrix
+from rsql.data.in_engine import commonest
+from rsql.engines.kinds import kind_of
+from rsql.present.display import to_python
+from rsql.sources.source import Sheet, Source
+
+_CELLS_A_BLOCK = 4_000_000
+_SHORT_RANGE = 16
+
+
+class InArrow(Dataset):
+    def __init__(self, source: Source, choices: Choices) -> None:
+        super().__init__(source, choices)
+        self._all_names = (*choices.attributes, *choices.decision)
+        self._table = source.to_arrow(self._all_names)
+        self._types = source.types if isinstance(source, Sheet) and self._table is source.table else None
+        self.rows = self._table.num_rows
+        count = len(self._all_names)
+        self._codes: Array = np.zeros((count, self.rows), np.uint8)
+        self._levels, self._nulls = np.zeros(count, np.int64), np.zeros(count, np.int64)
+        self._binnings: dict[int, Binning] = {}
+        self._decision: Array | None = None
+        self.decisions = []
+        if self.rows:
+            self._code_decision()
+            self._code(range(len(self.names)))
+        self.sizes = (self._levels + (self._nulls > 0))[: len(self.names)].tolist()
+
+    def attribute(self, position: int) -> Attribute:
+        name = self._all_names[position]
+        levels, nulls = int(self._levels[position]), int(self._nulls[position])
+        return Attribute(name, self.source.kinds[name], levels, nulls, self._binnings.get(position))
+
+    def is_binned(self, position: int) -> bool:
+        return position in self._binnings
+
+    def _values(self, attribute: Attribute) -> Sequence[Any]:
+        position = self._all_names.index(attribute.name)
+        _, examples = np.unique(self._codes[position], return_index=True)
+        column = self._table.column(position)
+        if attribute.kind == "other":
+            column = self._as_text(position)
+        return to_python(_plain(column.combine_chunks()).take(examples[: attribute.levels]))
+
+    def _as_text(self, position: int) -> pa.ChunkedArray:
+        relation = self.source.relation([self._all_names[position]])
+        fields = list(relation.fields.values())
+        return self.engine.query("plumbing/source/columns", source=relation.sql, fields=fields).column(0)
+
+    def matrix(self) -> Matrix:
+        return Matrix(self._codes[: len(self.names)], self._decision)
+
+    def numbers(self, positions: Sequence[int]) -> NDArray[np.float64]:
+        numbers = np.empty((len(self.names), self.rows))
+        for block, cells in self._blocks(positions):
+            numbers[block] = _as_numbers(cells).reshape(len(block), self.rows)
+        return numbers[list(positions)]
+
+    def _code_decision(self) -> None:
+        positions = range(len(self.names), len(self._all_names))
+        self._code(positions)
+        self.decisions = [self.attribute(position) for position in positions]
+        if positions:
+            sizes = [column.size for column in self.decisions]
+            self._decision = np.ravel_multi_index(tuple(self._codes[positions]), sizes)
+
+    def _blocks(self, positions: Sequence[int]) -> Iterator[tuple[Array, pa.Array]]:
+        """Columns of one type, with their cells one column after another."""
+        types = self._types or self._table.schema.types
+        groups: list[tuple[pa.DataType, list[int]]] = []
+        for position in positions:
+            for type_, members in groups:
+                if type_ is types[position] or type_.equals(types[position]):
+                    members.append(position)
+                    break
+            else:
+                groups.append((types[position], [position]))
+        size = max(1, _CELLS_A_BLOCK // self.rows)
+        for type_, members in groups:
+            for start in range(0, len(members), size):
+                block = members[start : start + size]
+                yield np.array(block), self._stack(block, type_)
+
+    def _stack(self, block: list[int], type_: pa.DataType) -> pa.Array:
+        if self.source.kinds[self._all_names[block[0]]] == "other":
+            columns = [self._as_text(position) for position in block]
+        else:
+            part = self._table.select(block)
+            if pa.types.is_float64(type_) or pa.types.is_integer(type_):
+                batch = part.combine_chunks().to_batches()[0]
+                with suppress(pa.ArrowTypeError):  # the quick way refuses NULLs
+                    return pa.Array.from_buffers(type_, batch.num_rows * len(block), [None, _cells_of(batch)])
+            columns = part.columns
+        return pa.concat_arrays([_plain(chunk) for column in columns for chunk in column.chunks])
+
+    def _code(self, positions: Sequence[int]) -> None:
+        choices = self.choices
+        for block, cells in self._blocks(positions):
+            missing = (
+                pc.is_null(cells, nan_is_null=True).to_numpy(zero_copy_only=False).reshape(len(block), -1)
+            )
+            self._nulls[block] = np.count_nonzero(missing, axis=1)
+            self._store(block, *_ranks(_sortable(cells).reshape(missing.shape), missing), missing)
+            if choices.method or choices.methods or choices.learnt:
+                self._bin(block, cells, missing)
+            if pa.types.is_large_string(cells.type):
+                _, folded = _ranks(_sortable(pc.utf8_lower(cells)).reshape(missing.shape), missing)
+                mixed = block[folded < self._levels[block]]
+                self.mixed_case += [self._all_names[p] for p in mixed if p not in self._binnings]
+
+    def _store(self, block: Array, codes: Array, levels: Array, missing: Array) -> None:
+        needed = np.promote_types(self._codes.dtype, np.min_scalar_type(int(levels.max())))
+        self._codes = self._codes.astype(needed, copy=False)
+        self._levels[block] = levels
+        self._codes[block] = np.where(missing, levels[:, None], codes) if missing.any() else codes
+
+    def _bin(self, block: Array, cells: pa.Array, missing: Array) -> None:
+        chosen: dict[int, Binning] = {}
+        waiting: dict[BinningMethod, list[int]] = {}
+        for place, position in enumerate(block.tolist()):
+            name = self._all_names[position]
+            method = self.choices.method_for(name, self.source.kinds[name], self._levels[position])
+            if name in self.choices.learnt:
+                chosen[place] = self.choices.learnt[name]
+            elif method and method.name == "top":
+                chosen[place] = commonest(self.source, name, method.bins)
+            elif method:
+                waiting.setdefault(method, []).append(place)
+
+        for place, top in chosen.items():
+            if isinstance(top, Top):
+                listed = pa.array(top.values, cells.type)
+                codes = pc.index_in(cells.slice(place * self.rows, self.rows), listed).fill_null(len(listed))
+                self._store(block[[place]], codes.to_numpy()[None], np.array([top.count]), missing[[place]])
+        if waiting or any(isinstance(binning, Bins) for binning in chosen.values()):
+            numbers = _as_numbers(cells).reshape(missing.shape)
+            for method, places in waiting.items():
+                chosen |= zip(places, self._learn(block[places], numbers[places], method), strict=True)
+            bins = {place: binning for place, binning in chosen.items() if isinstance(binning, Bins)}
+            places = list(bins)
+            self._store(block[places], *_cut(numbers[places], list(bins.values())), missing[places])
+        self._binnings.update((int(block[place]), binning) for place, binning in chosen.items())
+
+    def _learn(self, block: Array, numbers: Array, method: BinningMethod) -> list[Bins]:
+        long = {"attribute": np.repeat(block.astype(np.int32), self.rows), "x": numbers.ravel()}
+        if method.is_supervised and self._decision is not None:
+            long["d0"] = np.tile(self._decision, len(block))
+        finite = np.isfinite(long["x"])
+        engine = self.engine.local("A table this wide")
+        with engine.lend(pa.table(long) if finite.all() else pa.table(long).filter(finite)) as source:
+            by_position = cuts.learn_cuts(engine, source, method, decisions=1)
+        learnt = [by_position.get(position, cuts.NO_NUMBERS) for position in block.tolist()]
+        self.constant += [
+            self._all_names[p] for p, outcome in zip(block, learnt, strict=True) if outcome.is_constant
+        ]
+        return [outcome.bins for outcome in learnt]
+
+
+def _cells_of(batch: pa.RecordBatch) -> pa.Buffer:
+    return pa.py_buffer(batch.to_tensor(row_major=False).to_numpy().T)
+
+
+def _plain(cells: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.cast(
+            pa.dictionary(cells.type.index_type, _plain(cells.dictionary).type)
+        ).dictionary_decode()
+    if pa.types.is_string(cells.type) or pa.types.is_string_view(cells.type):
+        return cells.cast(pa.large_string())
+    return cells.cast(pa.float32()) if pa.types.is_float16(cells.type) else cells
+
+
+def _sortable(cells: pa.Array) -> Array:
+    """Numbers in the order of the cells' values. What a NULL becomes does not matter."""
+    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+        return np.asarray((cells.fill_null(0) if cells.null_count else cells).to_numpy())
+    coded = cells.dictionary_encode()
+    if not len(coded.dictionary):
+        return np.zeros(len(cells), np.uint8)
+    return np.asarray(pc.rank(coded.dictionary).to_numpy()[coded.indices.fill_null(0).to_numpy()])
+
+
+def _ranks(values: Array, missing: Array) -> tuple[Array, Array]:
+    """Each cell's place among the distinct values of its row, and how many those are."""
+    if values.dtype.kind in "iu" and int(values.max()) - int(values.min()) < _SHORT_RANGE:
+        offsets = (values - values.min()).astype(np.uint8)
+        offsets[missing] = _SHORT_RANGE
+        span = range(int(values.max()) - int(values.min()) + 1)
+        present = np.stack([(offsets == offset).any(axis=1) for offset in span], axis=1)
+        for offset in reversed(span):
+            if not present[:, offset].all():
+                offsets -= (offsets > offset) & ~present[:, [offset]]
+        return offsets, present.sum(axis=1)
+    order = np.argsort(values, axis=1)
+    known = ~np.take_along_axis(missing, order, axis=1)
+    in_order = np.take_along_axis(values, order, axis=1)
+    if not known.all():  # move the missing cells last, so that they part no equal values
+        last = np.argsort(~known, axis=1, kind="stable")
+        order, known, in_order = (np.take_along_axis(part, last, axis=1) for part in (order, known, in_order))
+    known[:, 1:] &= in_order[:, 1:] != in_order[:, :-1]
+    places = np.cumsum(known, axis=1, dtype=np.int32)
+    ranks = np.empty_like(places)
+    np.put_along_axis(ranks, order, places - 1, axis=1)
+    return ranks, places[:, -1]
+
+
+def _as_numbers(cells: pa.Array) -> NDArray[np.float64]:
+    per_second = 1
+    if kind_of(cells.type) in TEMPORAL:
+        moments = cells.cast(
+            pa.time64("us") if pa.types.is_time(cells.type) else pa.timestamp("us"), safe=False
+        )
+        cells, per_second = moments.cast(pa.int64()), 1_000_000
+    elif pa.types.is_decimal(cells.type):
+        cells = cells.cast(pa.string())  # Arrow's direct cast can be a bit off
+    numbers: NDArray[np.float64] = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    return numbers / per_second if per_second > 1 else numbers
+
+
+def _cut(numbers: Array, bins: list[Bins]) -> tuple[Array, Array]:
+    counts = np.array([binning.count for binning in bins])
+    codes = np.zeros(numbers.shape, np.min_scalar_type(int(counts.max())))
+    for index in range(counts.max() - 1):
+        rows = np.flatnonzero(counts - 1 > index)
+        bounds = np.array([bins[row].cuts[index] for row in rows])
+        if index == 0:
+            bounds = np.where([bins[row].first_open for row in rows], np.nextafter(bounds, -np.inf), bounds)
+        codes[rows] += numbers[rows] > bounds[:, None]
+    return codes, counts

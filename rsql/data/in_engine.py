@@ -1,0 +1,197 @@
+"""Prepare a table where it lives, by SQL alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from rsql.data import cuts
+from rsql.data.attributes import Attribute, Binning, Top, in_order
+from rsql.data.choices import FEW_VALUES, BinningMethod, Choices
+from rsql.data.dataset import Dataset, Matrix
+from rsql.engines.dialects import Statement
+from rsql.engines.kinds import Field
+from rsql.present.display import to_python
+from rsql.sources.source import Source, lowered
+
+_MOST_LISTED = 32  # more values are coded by a join, not by a CASE
+_LISTED_KINDS = ("integer", "float", "decimal", "text", "boolean", "date", "other")
+_HEAD_ROWS = 10_000
+_COLUMNS_A_STATEMENT = 400  # PostgreSQL selects at most 1,664 expressions
+_NUMBERS_A_STATEMENT = 20_000_000  # DuckDB keeps a quantile's values in memory
+_MOST_CHECKED_FOR_CASE = 10_000
+
+
+def _chunks(fields: Sequence[Field], size: int = _COLUMNS_A_STATEMENT) -> Iterator[Sequence[Field]]:
+    return (fields[start : start + size] for start in range(0, len(fields), size))
+
+
+class InEngine(Dataset):
+    def __init__(self, source: Source, choices: Choices, *, exact: bool = False) -> None:
+        """`exact` makes `levels` the number of distinct values, where an upper bound would do for coding."""
+        super().__init__(source, choices)
+        self.relation = source.relation([*choices.attributes, *choices.decision])
+        fields = [self.relation.fields[name] for name in (*choices.decision, *choices.attributes)]
+        self._columns = self._summarise(fields, exact)
+        if self.rows:
+            self._list_values([field for field in fields if self._columns[field.name].values is None])
+            self._bin(fields)
+            self._count_values(fields)
+        self.decisions = [self._columns[name] for name in choices.decision]
+        self.sizes = [self._columns[name].size for name in self.names]
+
+    def attribute(self, position: int) -> Attribute:
+        return self._columns[self.names[position]]
+
+    def is_binned(self, position: int) -> bool:
+        return self.attribute(position).binning is not None
+
+    def _update(self, name: str, **changes: Any) -> None:
+        self._columns[name] = replace(self._columns[name], **changes)
+
+    def _summarise(self, fields: list[Field], exact: bool) -> dict[str, Attribute]:
+        columns = {}
+        for chunk in _chunks(fields):
+            self.rows, *figures = self.engine.rows(
+                "plumbing/coding/summary", source=self.relation.sql, fields=chunk
+            )[0]
+            # A short range of integers needs no list: it is too small to bin or to identify rows.
+            short = 0 if exact else min(FEW_VALUES, max(5, self.rows // 2) - 1)
+            for position, field in enumerate(chunk):
+                known, low, high = figures[3 * position : 3 * position + 3]
+                values: tuple[int, ...] | None = None if known else ()
+                if low is not None and high - low < short:
+                    values = tuple(range(int(low), int(high) + 1))
+                levels = _MOST_LISTED + 1 if values is None else len(values)
+                columns[field.name] = Attribute(
+                    field.name, field.kind, levels, self.rows - known, None, values
+                )
+        return columns
+
+    def _list_values(self, fields: Sequence[Field]) -> None:
+        # The first rows show cheaply which columns have too many values to list.
+        for rows in (_HEAD_ROWS, None) if self.rows > 5 * _HEAD_ROWS else (None,):
+            few = []
+            for chunk in _chunks(fields):
+                lists = self.engine.query(
+                    "plumbing/coding/few_values",
+                    source=self.relation.sql,
+                    fields=chunk,
+                    rows=rows,
+                    most=_MOST_LISTED + 1,
+                )
+                for field, values in zip(chunk, lists.columns, strict=True):
+                    distinct = values.combine_chunks().flatten()
+                    if len(distinct) <= _MOST_LISTED:
+                        few.append(field)
+                        if rows is None and field.kind in _LISTED_KINDS:
+                            self._update(
+                                field.name, levels=len(in_order(distinct)), values=in_order(distinct)
+                            )
+                        elif rows is None:
+                            self._update(field.name, levels=len(distinct))
+            fields = few
+
+    def _bin(self, fields: list[Field]) -> None:
+        waiting: dict[BinningMethod, list[Field]] = {}
+        for field in sorted(fields, key=lambda field: field.name not in self.choices.decision):
+            method = self.choices.method_for(field.name, field.kind, self._columns[field.name].levels)
+            if field.name in self.choices.learnt:
+                self._set_binning(field.name, self.choices.learnt[field.name])
+            elif method and method.name == "top":
+                self._set_binning(field.name, commonest(self.source, field.name, method.bins))
+            elif method and field.name in self.choices.decision:  # supervised cuts must see its bins
+                self._learn([field], method)
+            elif method:
+                waiting.setdefault(method, []).append(field)
+        in_memory = self.engine.can.cheap_statements
+        for method, members in waiting.items():
+            size = max(1, _NUMBERS_A_STATEMENT // self.rows) if in_memory else _COLUMNS_A_STATEMENT
+            for chunk in _chunks(members, min(size, _COLUMNS_A_STATEMENT)):
+                self._learn(chunk, method)
+
+    def _learn(self, fields: Sequence[Field], method: BinningMethod) -> None:
+        decisions = self._pairs([self._columns[name] for name in self.choices.decision])
+        numbers = self.engine.render(
+            "plumbing/coding/numbers",
+            source=self.relation.sql,
+            fields=fields,
+            decisions=decisions if method.is_supervised else [],
+        )
+        learnt = cuts.learn_cuts(self.engine, numbers, method, len(decisions))
+        for position, field in enumerate(fields):
+            outcome = learnt.get(position, cuts.NO_NUMBERS)
+            self._set_binning(field.name, outcome.bins)
+            if outcome.is_constant:
+                self.constant.append(field.name)
+
+    def _set_binning(self, name: str, binning: Binning) -> None:
+        self._update(name, binning=binning, levels=binning.count, values=None)
+
+    def _count_values(self, fields: list[Field]) -> None:
+        plain = [field for field in fields if not self._columns[field.name].binning]
+        many = [field for field in plain if self._columns[field.name].levels > _MOST_LISTED]
+        for field, count in zip(many, self._distinct(many), strict=True):
+            self._update(field.name, levels=count)
+
+        texts = [field for field in plain if field.kind == "text"]
+        unlisted = [f for f in texts if _MOST_LISTED < self._columns[f.name].levels <= _MOST_CHECKED_FOR_CASE]
+        folded = dict(zip(unlisted, self._distinct([lowered(field) for field in unlisted]), strict=True))
+        for field in texts:
+            column = self._columns[field.name]
+            count = len({value.lower() for value in column.values}) if column.values else folded.get(field, 0)
+            if count and count < column.levels:
+                self.mixed_case.append(field.name)
+
+    def _distinct(self, fields: list[Field]) -> list[int]:
+        return [
+            count
+            for chunk in _chunks(fields)
+            for count in self.engine.rows("plumbing/coding/distinct", source=self.relation.sql, fields=chunk)[
+                0
+            ]
+        ]
+
+    def _pairs(self, columns: Sequence[Attribute]) -> list[tuple[Field, Attribute]]:
+        return [(self.relation.fields[column.name], column) for column in columns]
+
+    def _values(self, attribute: Attribute) -> Sequence[Any]:
+        field = self.relation.fields[attribute.name]
+        return to_python(
+            self.engine.query("plumbing/coding/values", source=self.relation.sql, field=field).column(0)
+        )
+
+    def coded(self, positions: Sequence[int], *, ordered: bool = False) -> Statement:
+        """A query for the codes of these attributes, as c0, c1, ... by position, and of the decision, as d."""
+        columns = self._pairs([self.attribute(position) for position in positions])
+        return self.engine.render(
+            "plumbing/coding/coded",
+            source=self.relation.sql,
+            attributes=dict(zip(positions, columns, strict=True)),
+            decisions=self._pairs(self.decisions),
+            ordered=ordered,
+        )
+
+    def matrix(self) -> Matrix:
+        engine = self.engine.local("This work")
+        table = engine.query(self.coded(range(len(self.names)), ordered=True))
+        codes = np.empty((len(self.names), self.rows), np.min_scalar_type(max(self.sizes)))
+        for position in range(len(self.names)):
+            codes[position] = table.column(position).to_numpy()
+        return Matrix(codes, table["d"].cast(pa.int64()).to_numpy() if self.decisions else None)
+
+    def numbers(self, positions: Sequence[int]) -> NDArray[np.float64]:
+        fields = [self.relation.fields[self.names[position]] for position in positions]
+        table = self.engine.query("plumbing/coding/as_numbers", source=self.relation.sql, fields=fields)
+        return np.array([column.to_numpy() for column in table.columns], np.float64)
+
+
+def commonest(source: Source, name: str, count: int) -> Top:
+    relation = source.relation([name])
+    values = source.engine.query(
+        "algorithms/bins/top", source=relation.sql, field=relation.fields[name], count=count
+    )
+    return Top(in_order(values.column(0)))

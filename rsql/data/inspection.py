@@ -1,0 +1,127 @@
+"""A first look at a table, and the flags that it needs."""
+
+import shlex
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from rsql.data.attributes import ORDERED, Attribute
+from rsql.data.choices import FEW_VALUES, Choices
+from rsql.data.dataset import Dataset
+from rsql.data.preparing import code, is_measurement, nearly_identifies
+from rsql.errors import Notice, counted
+from rsql.present.display import Grid, show
+from rsql.present.results import Result
+
+_MANY_CODES = 100
+_MOST_FLAGS = 20
+_MOST_LISTED_COLUMNS = 256
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    name: str
+    type: str
+    role: str
+    distinct: int  # before binning, and without NULL
+    nulls: int
+    bins: tuple[str, ...]
+    advice: str  # "", "exclude", "bin" or "top"
+    values: tuple[Any, ...]  # all of them, for a column that has few
+
+
+@dataclass(frozen=True, repr=False)
+class Inspection(Result):
+    rows: int
+    columns: tuple[ColumnSummary, ...]
+    warnings: tuple[str, ...]
+    flags: tuple[str, ...]  # command-line arguments that follow the advice
+    notices: tuple[Notice, ...]  # the warnings, with their codes
+
+    def to_arrow(self) -> pa.Table:
+        texts = [
+            vars(column) | {"bins": list(column.bins), "values": list(map(show, column.values))}
+            for column in self.columns
+        ]
+        lists = dict.fromkeys(("bins", "values"), pa.list_(pa.string()))
+        table = pa.Table.from_pylist(texts)
+        return table.cast(
+            pa.schema([(field.name, lists.get(field.name, field.type)) for field in table.schema])
+        )
+
+    def _parts(self) -> list[str | Grid]:
+        values = [textwrap.shorten(show(list(c.values)), 60, placeholder=" ...") for c in self.columns[:80]]
+        table = self.to_arrow().drop_columns("values")
+        table = table.append_column("values", [values + [""] * (len(table) - len(values))])
+        unused = [
+            n for n in ("bins", "advice", "values") if not any(getattr(c, n) for c in self.columns[:80])
+        ]
+        return [
+            f"{counted(self.rows, 'row')}, {counted(len(self.columns), 'column')}",
+            Grid.head(table.drop_columns(unused), rows=80 if len(self.columns) <= 80 else 20),
+            f"Suggested flags: {shlex.join(self.flags)}" if self.flags else "No column needs a flag.",
+        ]
+
+
+def inspect(dataset: Dataset, notices: Sequence[Notice]) -> Inspection:
+    source, used = dataset.source, {*dataset.choices.decision, *dataset.names}
+    aside = [name for name in source.set_aside if name not in used and source.kinds[name] != "nested"]
+    names = (*dataset.choices.decision, *dataset.names, *aside)
+    raw = code(source, Choices(names), exact=True)
+    coded = [*dataset.decisions, *map(dataset.attribute, range(len(dataset.names)))]
+    roles = ["decision"] * len(dataset.decisions) + ["attribute"] * len(dataset.names)
+    columns = {}
+    for position, name in enumerate(names):
+        plain = raw.attribute(position)
+        column, role = (coded[position], roles[position]) if name in used else (plain, "set aside")
+        advice = _advice(dataset, plain) if role == "attribute" and not column.binning else ""
+        listed = plain.levels <= FEW_VALUES and (role != "attribute" or len(names) <= _MOST_LISTED_COLUMNS)
+        values = tuple(raw.values(plain)[: plain.levels]) if listed else ()
+        columns[name] = ColumnSummary(
+            name, column.kind, role, plain.levels, plain.nulls, tuple(column.labels), advice, values
+        )
+    in_order = tuple(columns[name] for name in dataset.source.kinds if name in columns)
+    return Inspection(
+        dataset.rows,
+        in_order,
+        tuple(notice.message for notice in notices),
+        _flags(dataset, in_order),
+        tuple(notices),
+    )
+
+
+def _advice(dataset: Dataset, column: Attribute) -> str:
+    numeric = column.kind in ORDERED and column.name not in dataset.choices.categorical
+    if nearly_identifies(column.size, dataset.rows):
+        # Counts and years can be nearly unique too, but on a wide table none of them is an id.
+        measured = is_measurement(column.kind) or column.levels < 0.9 * dataset.rows or is_wide_table(dataset)
+        return "bin" if numeric and measured else "exclude"
+    if numeric:
+        return "bin" if column.levels > FEW_VALUES else ""
+    return "top" if column.levels > _MANY_CODES else ""
+
+
+def is_wide_table(dataset: Dataset) -> bool:
+    return len(dataset.names) > max(dataset.rows, 100)
+
+
+def suggested_method(dataset: Dataset) -> str:
+    return "sigma" if is_wide_table(dataset) else "quantile:4"
+
+
+def _flags(dataset: Dataset, columns: tuple[ColumnSummary, ...]) -> tuple[str, ...]:
+    flags = []
+    for column in [column for column in columns if column.advice in ("exclude", "top")][:_MOST_FLAGS]:
+        flags += (
+            ["-x", column.name] if column.advice == "exclude" else ["--discretize", f"{column.name}=top:20"]
+        )
+    method = suggested_method(dataset)
+    to_bin = [column for column in columns if column.advice == "bin"]
+    if any(column.distinct > FEW_VALUES for column in to_bin):
+        flags += ["--discretize", method]
+    for column in [column for column in to_bin if column.distinct <= FEW_VALUES][:_MOST_FLAGS]:
+        flags += ["--discretize", f"{column.name}={method}"]
+    return (*flags, *["--ignore-case"] * bool(dataset.mixed_case))

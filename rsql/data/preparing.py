@@ -1,0 +1,82 @@
+"""Prepare a table in the way that its shape calls for, and say what the user should know about it."""
+
+from rsql.data import discerning
+from rsql.data.attributes import ORDERED
+from rsql.data.choices import Choices
+from rsql.data.dataset import Dataset
+from rsql.data.in_arrow import InArrow
+from rsql.data.in_engine import InEngine
+from rsql.errors import InputError, counted, some, warn
+from rsql.sources import source as sources
+from rsql.sources.source import Sheet, Source
+
+
+def prepare(source: Source, choices: Choices) -> Dataset:
+    """The table without the rows whose decision is NULL."""
+    if choices.decision:
+        rows, decided = source.count_rows(choices.decision)
+        if rows and not decided:
+            raise InputError(f"{source.label} has no rows with a decision: {some(choices.decision)} is NULL.")
+        if decided < rows:
+            source = source.without_nulls(choices.decision)
+            warn(
+                "null_decision",
+                f"Left out {counted(rows - decided, 'row')} of {rows:,} whose decision is NULL.",
+            )
+    dataset = code(source, discerning.with_cuts(source, choices))
+    if not dataset.rows:
+        raise InputError(f"{source.label} has no rows, or none that pass the filter.", code="no_rows")
+    if dataset.decision_size >= 2**62:
+        raise InputError(
+            "The decision's columns have too many combinations of values. Use fewer, or bin them."
+        )
+    return dataset
+
+
+def code(source: Source, choices: Choices, *, exact: bool = False) -> Dataset:
+    width = len(choices.attributes)
+    wide = width > sources.MOST_BOUND_COLUMNS and source.engine.can.arrow
+    if wide and (isinstance(source, Sheet) or source.count_rows()[0] * width <= sources.MOST_CELLS_IN_MEMORY):
+        return InArrow(source, choices)
+    return InEngine(source, choices, exact=exact)
+
+
+def nearly_identifies(distinct: int, rows: int) -> bool:
+    return distinct > 5 and 2 * distinct > rows
+
+
+def is_measurement(kind: str) -> bool:
+    """Whether a column with a value for nearly every row wants binning, rather than leaving out."""
+    return kind in ORDERED and kind != "integer"
+
+
+def warn_of_columns(dataset: Dataset) -> None:
+    identifying = [
+        dataset.names[position]
+        for position, size in enumerate(dataset.sizes)
+        if nearly_identifies(size, dataset.rows) and not dataset.is_binned(position)
+    ]
+    if identifying:
+        kinds = {dataset.source.kinds[name] for name in identifying}
+        cures = ["bin measurements with --discretize"] * any(kind in ORDERED for kind in kinds)
+        cures += ["leave ids and names out with -x"] * (not all(map(is_measurement, kinds)))
+        warn(
+            "near_key",
+            f"Nearly every row has its own value of {some(identifying)}, which makes a short and "
+            f"useless reduct: {', or '.join(cures)}.",
+        )
+    uncut = [name for name, binning in dataset.choices.learnt.items() if binning.count == 1]
+    if constant := dataset.constant + uncut:
+        warn("single_bin", f"Binning left a single bin in {some(constant)}.")
+    if dataset.choices.method and not any(map(dataset.is_binned, range(len(dataset.names)))):
+        warn(
+            "nothing_binned",
+            "Nothing was binned: no column of numbers, dates or times has more than 10 values. "
+            "Name one as --discretize COLUMN=METHOD.",
+        )
+    if dataset.mixed_case:
+        warn(
+            "mixed_case",
+            f"Some values of {some(dataset.mixed_case)} differ only in letter case, and count as different. "
+            "--ignore-case merges them.",
+        )

@@ -1,0 +1,1 @@
+"""Tables, plots and files, as the user gets them."""

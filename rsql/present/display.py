@@ -1,0 +1,158 @@
+"""How values and tables look in a terminal, a notebook and JSON."""
+
+import datetime as dt
+import html
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, is_dataclass
+from decimal import Decimal
+from typing import Any
+
+import pyarrow as pa
+
+from rsql.errors import counted, printable
+
+SHOWN_ROWS = 40
+_SHOWN_COLUMNS = 16
+
+
+def to_python(values: pa.Array | pa.ChunkedArray) -> list[Any]:
+    if getattr(values.type, "unit", None) == "ns":  # Python's own times end at microseconds
+        shorter = pa.time64("us") if pa.types.is_time(values.type) else pa.timestamp("us", values.type.tz)
+        values = values.cast(shorter, safe=False)
+    return list(values.to_pylist())
+
+
+def records(table: pa.Table | pa.RecordBatch) -> list[dict[str, Any]]:
+    rows = zip(*(to_python(column) for column in table.columns), strict=True)
+    return [dict(zip(table.schema.names, map(jsonable, row), strict=True)) for row in rows]
+
+
+def public_fields(record: Any) -> dict[str, Any]:
+    return {field.name: getattr(record, field.name) for field in fields(record) if field.name[0] != "_"}
+
+
+def jsonable(value: Any) -> Any:
+    """The one way from a result's fields to JSON."""
+    match value:
+        case None | int() | str():
+            return value
+        case _ if is_dataclass(value):
+            return {name: jsonable(item) for name, item in public_fields(value).items()}
+        case Mapping():
+            return {key: jsonable(item) for key, item in value.items()}
+        case list() | tuple():
+            return [jsonable(item) for item in value]
+        case float() if not math.isfinite(value):
+            return None if math.isnan(value) else str(value)
+        case Decimal() if value == value.to_integral_value() and value.is_finite():
+            return int(value)
+        case Decimal():
+            return jsonable(float(value)) if Decimal(repr(float(value))) == value else str(value)
+        case dt.date() | dt.time():
+            return value.isoformat()
+        case float():
+            return value
+    return str(value)
+
+
+def show(value: Any) -> str:
+    """One of the user's values, in full."""
+    match value:
+        case None:
+            return "NULL"
+        case bool():
+            return str(value).lower()
+        case str():
+            return f'"{value}"' if value in ("", "NULL") or value != value.strip() else value
+        case tuple():
+            return f"({', '.join(map(show, value))})"
+        case list():
+            return ", ".join(map(show, value))
+        case float() if value.is_integer() and abs(value) < 1e15:
+            return str(int(value))
+    return str(value)
+
+
+def figure(value: Any) -> str:
+    """One of our own figures, rounded for reading."""
+    if value is None or value == "":
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.1e}" if 0 < abs(value) < 0.0005 else f"{value:,.3f}"
+    return f"{value:,}" if isinstance(value, int) else show(value)
+
+
+def percent(share: float) -> str:
+    """Never 100% or 0% for a share that is not."""
+    return f"{min(max(share, 0.001), 0.999) if 0 < share < 1 else share:.1%}".replace(".0%", "%")
+
+
+def listed(names: Sequence[str], most: int = 60) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more if names else "(none)"
+
+
+def free_names(ours: Iterable[str], theirs: Iterable[str]) -> list[str]:
+    """Our columns' names, kept clear of the user's own."""
+    taken = {name.casefold() for name in theirs}
+    names = []
+    for name in ours:
+        while name.casefold() in taken:
+            name += "_"
+        names.append(name)
+    return names
+
+
+class Grid:
+    """A table as text cells. `verbatim` names the columns that hold the user's values."""
+
+    def __init__(self, table: pa.Table, verbatim: Iterable[str] = (), total: int | None = None) -> None:
+        verbatim = set(verbatim)
+        places = list(range(table.num_columns))
+        hidden = max(0, len(places) - _SHOWN_COLUMNS)
+        table = table.select(places[: _SHOWN_COLUMNS - 4] + places[-4:] if hidden else places)
+        self.header: list[str] = table.column_names
+        columns = [
+            list(map(show if name in verbatim else figure, to_python(column)))
+            for name, column in zip(self.header, table.columns, strict=True)
+        ]
+        self.rows = list(zip(*columns, strict=True))
+        self.numeric = [pa.types.is_integer(t) or pa.types.is_floating(t) for t in table.schema.types]
+        more = (total or 0) - len(self.rows)
+        parts = [counted(more, "more row")] * (more > 0) + [counted(hidden, "more column")] * (hidden > 0)
+        self.left_out = " and ".join(parts)
+        self.footer = f"... {self.left_out}: see -o, --json or to_arrow()" if parts else ""
+
+    @classmethod
+    def head(cls, table: pa.Table, verbatim: Iterable[str] = (), rows: int = SHOWN_ROWS) -> "Grid":
+        return cls(table.slice(0, rows), verbatim, table.num_rows)
+
+    def text(self) -> str:
+        from rich.cells import cell_len
+
+        lines = [[printable(cell) for cell in row] for row in (self.header, *self.rows)]
+        widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+        lines.insert(1, ["─" * width for width in widths])
+
+        def padded(cell: str, width: int, right: bool) -> str:
+            room = " " * (width - cell_len(cell))
+            return room + cell if right else cell + room
+
+        text = ["  ".join(map(padded, line, widths, self.numeric)).rstrip() for line in lines]
+        return "\n".join([*text, self.footer]).rstrip()
+
+    def html(self) -> str:
+        def row(tag: str, cells: Sequence[str]) -> str:
+            sides = ["right" if right else "left" for right in self.numeric]
+            marked = (
+                f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
+                for cell, side in zip(cells, sides, strict=True)
+            )
+            return f"<tr>{''.join(marked)}</tr>"
+
+        body = "".join(row("td", cells) for cells in self.rows)
+        footer = f"<p>{self.footer}</p>" if self.footer else ""
+        return f"<table><thead>{row('th', self.header)}</thead><tbody>{body}</tbody></table>{footer}"

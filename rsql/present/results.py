@@ -1,0 +1,90 @@
+"""What every answer can do: print itself, and give its JSON and its table."""
+
+import html
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import pyarrow as pa
+
+from rsql.errors import printable
+from rsql.present.display import Grid, jsonable, public_fields, records
+
+
+class Result(ABC):
+    """An answer in the user's own names and values. Its JSON has its public fields, and `_json_properties`."""
+
+    _json_properties: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the command prints with --json."""
+        return dict(jsonable(self._figures()))
+
+    def _figures(self) -> dict[str, Any]:
+        return public_fields(self) | {name: getattr(self, name) for name in self._json_properties}
+
+    @abstractmethod
+    def to_arrow(self) -> pa.Table:
+        """What the command writes with -o."""
+
+    @abstractmethod
+    def _parts(self) -> list[str | Grid]:
+        """Lines and tables, from the top."""
+
+    def _summary(self) -> list[str]:
+        return []
+
+    def __repr__(self) -> str:
+        parts = self._parts()
+        texts = [printable(part) if isinstance(part, str) else f"\n{part.text()}\n" for part in parts]
+        return "\n".join(texts).replace("\n\n\n", "\n\n").strip("\n")
+
+    def _repr_html_(self) -> str:
+        parts = self._parts()
+        if all(isinstance(part, str) for part in parts):
+            parts.append(Grid.head(self.to_arrow()))
+        marked = (f"<p>{html.escape(part)}</p>" if isinstance(part, str) else part.html() for part in parts)
+        # The classes keep a notebook from reading a $ in the user's text as mathematics.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(marked)}</div>'
+
+
+class RowResult(Result):
+    """An answer with a row for each of the user's rows or classes, read from the engine when asked for."""
+
+    _rows_key: str
+
+    @abstractmethod
+    def stream(self) -> pa.RecordBatchReader:
+        """The rows in batches, so that they need not fit in memory."""
+
+    def to_arrow(self) -> pa.Table:
+        return self.stream().read_all()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **super().to_dict(),
+            self._rows_key: [item for batch in self._json_batches() for item in batch],
+        }
+
+    def _json_batches(self) -> Iterator[list[Any]]:
+        return map(records, self.stream())
+
+
+def summary_of(result: Result) -> list[str]:
+    """What to say when the rows went elsewhere."""
+    return result._summary()
+
+
+def json_pieces(result: Result, more: dict[str, Any]) -> Iterator[str]:
+    """`to_dict` as text, with `more` keys. Rows come one at a time, so that they need not fit in memory."""
+    if not isinstance(result, RowResult):
+        yield json.dumps(jsonable(more) | result.to_dict(), indent=2)
+        return
+    figures = jsonable(more | result._figures() | {result._rows_key: []})
+    opening, separator = json.dumps(figures, indent=2).removesuffix("]\n}"), "\n    "
+    for item in chain.from_iterable(result._json_batches()):
+        yield opening + separator + json.dumps(item)
+        opening, separator = "", ",\n    "
+    yield opening + "\n  ]\n}"

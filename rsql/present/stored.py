@@ -1,0 +1,54 @@
+"""Files that rsql saves: JSON, each with its kind and a format version."""
+
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from rsql.errors import FileError, InputError
+from rsql.present.output import StrPath, replacing
+
+T = TypeVar("T")
+
+VERSION = 1
+
+
+def save(path: StrPath, kind: str, content: Mapping[str, Any]) -> None:
+    text = json.dumps({"format": f"rsql-{kind}", "version": VERSION, **content}, allow_nan=False)
+    with replacing(path) as partial:
+        partial.write_text(text + "\n", encoding="utf-8")
+
+
+def is_stored(path: StrPath) -> bool:
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            start = b"".join(file.read(200).split()) if Path(path).expanduser().is_file() else b""
+    except (OSError, ValueError):
+        return False
+    return start.startswith(b'{"format":"rsql-')
+
+
+def load(path: StrPath, readers: Mapping[str, Callable[[dict[str, Any]], T]]) -> T:
+    """A reader may raise any lookup, type or value error on content that is not as it was saved."""
+    expected = " or ".join(readers)
+    try:
+        content = json.loads(Path(path).expanduser().read_bytes())
+        kind = content["format"].removeprefix("rsql-")
+        if kind not in readers:
+            raise FileError(f"{path} holds a {kind}, where a {expected} is needed.")
+        if content["version"] > VERSION:
+            raise FileError(
+                f"{path} has format version {content['version']}, and this rsql reads up to {VERSION}. Upgrade rsql."
+            )
+        return readers[kind](content)
+    except InputError:
+        raise
+    except OSError as error:
+        raise FileError(f"{path} cannot be read: {error.strerror}.") from error
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
+        raise FileError(f"{path} is damaged, or is not a {expected} that rsql saved ({error}).") from error
+
+
+def require(condition: object, fault: str) -> None:
+    if not condition:
+        raise ValueError(fault)

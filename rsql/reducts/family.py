@@ -1,0 +1,102 @@
+"""A family of reducts."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+import pyarrow as pa
+
+from rsql.errors import counted
+from rsql.present.display import Grid, figure, listed
+from rsql.present.results import Result
+from rsql.reducts.checks import describe
+from rsql.search.overlap import average_maximal_overlap
+
+STOPS = {
+    "complete": "That is all of them.",
+    "limit": "Not complete: it stopped at --limit.",
+    "max-size": "Not complete: there may be larger ones than --max-size.",
+    "time-limit": "Not complete: it stopped at --time-limit.",
+}
+
+
+class Member(tuple[str, ...]):
+    """One reduct of a family: a tuple of names."""
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        return tuple(self)
+
+
+@dataclass(frozen=True, repr=False)
+class Family(Result):
+    reducts: tuple[Member, ...]
+    method: str
+    criterion: str
+    margin: float
+    k: tuple[float, ...]  # of each reduct
+    measure: str = "gini"
+    candidates: int | None = None
+    stopped: str | None = None  # for the method `all`
+    _json_properties = ("distinct", "mean_size", "least_size", "overlap", "frequencies", "complete")
+
+    @property
+    def complete(self) -> bool:
+        """Whether these are known to be all the reducts."""
+        return self.stopped == "complete"
+
+    def __iter__(self) -> Iterator[Member]:
+        return iter(self.reducts)
+
+    def __len__(self) -> int:
+        return len(self.reducts)
+
+    def __getitem__(self, position: int) -> Member:
+        return self.reducts[position]
+
+    @property
+    def distinct(self) -> int:
+        return len(set(map(frozenset, self.reducts)))
+
+    @property
+    def mean_size(self) -> float | None:
+        return fmean(map(len, self.reducts)) if self.reducts else None
+
+    @property
+    def least_size(self) -> int | None:
+        return min(map(len, self.reducts), default=None)
+
+    @cached_property
+    def overlap(self) -> float | None:
+        """The mean, over the reducts, of the largest share of one that is found in another."""
+        return average_maximal_overlap(self.reducts)
+
+    @property
+    def frequencies(self) -> dict[str, int]:
+        """How many reducts have each attribute, from the commonest down."""
+        return dict(Counter(name for reduct in self.reducts for name in reduct).most_common())
+
+    def to_arrow(self) -> pa.Table:
+        return pa.table(
+            {
+                "reduct": pa.array(range(1, len(self) + 1), pa.int64()),
+                "size": pa.array(map(len, self.reducts), pa.int64()),
+                "k": pa.array(self.k, pa.float64()),
+                "attributes": pa.array(map(list, self.reducts), pa.list_(pa.string())),
+            }
+        )
+
+    def _summary(self) -> list[str]:
+        common = [f"{name} ({count:,})" for name, count in self.frequencies.items()]
+        overlap = "" if self.overlap is None else f"; overlap {self.overlap:.3f}"
+        return [
+            f"{counted(len(self), 'reduct')}, {self.distinct:,} distinct "
+            f"({self.method}, {describe(self.criterion, self.margin)}). {STOPS.get(self.stopped or '', '')}".strip(),
+            f"Mean size {figure(self.mean_size)}, least {self.least_size}{overlap}.",
+            f"Commonest: {listed(common, 10)}",
+        ][: 3 if self.reducts else 1]
+
+    def _parts(self) -> list[str | Grid]:
+        return [*self._summary(), Grid.head(self.to_arrow(), rows=20)]

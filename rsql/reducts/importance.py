@@ -1,0 +1,128 @@
+"""How much each attribute matters to a family of reducts, beside what a shuffled column gets."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from rsql.counting.protocol import Attributes
+from rsql.data.choices import Choices
+from rsql.data.preparing import code
+from rsql.errors import InputError
+from rsql.present.display import Grid, percent
+from rsql.present.results import Result, summary_of
+from rsql.reducts.family import Family, Member
+from rsql.search.goal import Goal
+from rsql.search.growth import without
+from rsql.search.proposers import Pool
+from rsql.search.runs import search, seeded_run
+from rsql.sources.source import Columns, from_arrow
+from rsql.workspace import Workspace
+
+_LEAST_RUNS, _MOST_RUNS = 20, 200
+
+
+@dataclass(frozen=True)
+class AttributeImportance:
+    attribute: str
+    frequency: float  # the share of the reducts that have it
+    significance: float  # its mean in those reducts
+    shuffled_frequency: float  # the same for a shuffled copy of it
+    shuffled_significance: float
+    above_chance: bool  # it is more frequent than every shuffled column
+
+
+@dataclass(frozen=True, repr=False)
+class Importance(Result):
+    attributes: tuple[AttributeImportance, ...]
+    chance_frequency: float  # of the most frequent shuffled column
+    chance_significance: float  # the mean over all uses of shuffled columns
+    family: Family
+
+    def _figures(self) -> dict[str, Any]:
+        chance = {"chance_frequency": self.chance_frequency, "chance_significance": self.chance_significance}
+        return self.family.to_dict() | chance | {"importance": self.attributes}
+
+    def to_arrow(self) -> pa.Table:
+        types = (pa.string(), *[pa.float64()] * 4, pa.bool_())
+        return pa.Table.from_pylist(
+            [vars(row) for row in self.attributes],
+            pa.schema(zip(AttributeImportance.__annotations__, types, strict=True)),
+        )
+
+    def _parts(self) -> list[str | Grid]:
+        chance = f"The luckiest shuffled column is in {percent(self.chance_frequency)} of the reducts that may use one."
+        return [*summary_of(self.family), chance, Grid.head(self.to_arrow())]
+
+
+def _significances(goal: Goal, sets: Sequence[Attributes]) -> dict[int, list[float]]:
+    trials = [(number, attribute) for number, attributes in enumerate(sets) for attribute in attributes]
+    wholes, parts = goal.tallies(sets), goal.tallies([without(sets[number], a) for number, a in trials])
+    losses = defaultdict(list)
+    for (number, attribute), part in zip(trials, parts, strict=True):
+        losses[attribute].append(goal.loss(wholes[number], part))
+    return losses
+
+
+def _with_shuffled_copies(space: Workspace, seed: int) -> Workspace:
+    matrix = space.counters.matrix
+    columns = [*matrix.codes, *np.random.default_rng(seed).permuted(matrix.codes, axis=1)]
+    names = tuple(map(str, range(len(columns))))
+    table = pa.table([*columns, matrix.decision], [*names, "d"])
+    return Workspace(
+        code(
+            from_arrow(space.engine.local("Importance"), table, "the shuffled table"), Choices(names, ("d",))
+        )
+    )
+
+
+def importance(space: Workspace, given: Iterable[Columns]) -> Importance:
+    space.need_decision("Importance")
+    space.engine.local("Importance shuffles columns, which")
+    sets = [space.dataset.positions(names) for names in given]
+    if not sets:
+        raise InputError("The family has no reducts to weigh attributes by.")
+    if not isinstance(given, Family):
+        ks = tuple(map(space.k, space.counter.tallies(sets)))
+        given = Family(
+            tuple(Member(space.dataset.named(attributes)) for attributes in sets),
+            "given",
+            "discernibility",
+            0.0,
+            ks,
+        )
+    real = _significances(Goal(space.extremes, given.criterion, given.measure, given.margin), sets)
+
+    # The same kind of search, on the table with a shuffled copy beside each column.
+    doubled, count = _with_shuffled_copies(space, space.seed), len(space.dataset.names)
+    goal = Goal(doubled.extremes, given.criterion, given.measure, given.margin)
+    method, pool = (
+        "ordered" if given.method in ("ordered", "or-dad", "all") else "random",
+        Pool([np.arange(2 * count)]),
+    )
+    runs = [
+        seeded_run(method, pool, given.candidates, space.seed, run)
+        for run in range(min(max(len(sets), _LEAST_RUNS), _MOST_RUNS))
+    ]
+    uses = _significances(goal, [growth.chosen for growth in search(goal, runs, progress=space.progress)])
+    doubled.counter.close()
+    shuffled = {attribute - count: losses for attribute, losses in uses.items() if attribute >= count}
+    luckiest = max(map(len, shuffled.values()), default=0) / len(runs)
+    weights = [
+        AttributeImportance(
+            space.dataset.names[attribute],
+            len(losses) / len(sets),
+            fmean(losses),
+            len(shuffled.get(attribute, ())) / len(runs),
+            fmean(shuffled.get(attribute, [0])),
+            len(losses) / len(sets) > luckiest,
+        )
+        for attribute, losses in sorted(real.items(), key=lambda item: (-len(item[1]), item[0]))
+    ]
+    return Importance(
+        tuple(weights), luckiest, fmean([s for losses in shuffled.values() for s in losses] or [0]), given
+    )

@@ -1,0 +1,172 @@
+"""One reduct, with the record of how it was found."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from rsql.counting.protocol import Tally
+from rsql.errors import InputError, counted
+from rsql.present import plots
+from rsql.present.display import Grid, figure, listed
+from rsql.present.output import StrPath
+from rsql.present.results import Result
+from rsql.reducts.checks import describe
+from rsql.search.chance import Verdict
+from rsql.search.goal import Goal
+from rsql.search.growth import Growth, Pick
+from rsql.workspace import Workspace
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_STOPS = {
+    "holds": "",
+    "time-limit": "",
+    "decided": "Every row is decided.",
+    "chance": "No other attribute beats chance.",
+    "exhausted": "No attribute is left.",
+}
+
+
+@dataclass(frozen=True)
+class RunnerUp:
+    attribute: str
+    gain: float
+
+
+@dataclass(frozen=True)
+class Step:
+    """Gains are shares of the impurity that the table has before any attribute is used."""
+
+    attribute: str
+    gain: float  # by the search's measure
+    left: float
+    k: float
+    tied: int  # candidates that scored as well, this one included
+    kept: bool  # false if pruning dropped it later
+    runners_up: tuple[RunnerUp, ...]
+    gini_gain: float | None = None
+    chance: float | None = None  # the gini gain expected were decisions shuffled
+    p_value: float | None = None
+    beats_chance: bool | None = None
+    rows_per_class: float | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Reduct(Result):
+    attributes: tuple[str, ...]  # in the order picked
+    method: str
+    criterion: str
+    measure: str
+    margin: float  # for `probe`, a result: the share of the criterion that it gave up
+    k: float
+    rows: int
+    considered: int
+    start: tuple[str, ...]  # the core and required attributes, which have no step
+    steps: tuple[Step, ...]
+    stopped: str
+    pruned: bool
+    all_rows: int | None = None  # after a search on a sample: the whole table's rows, and the k there
+    k_all_rows: float | None = None
+    proven: bool | None = None  # for `shortest`: none is smaller
+    lower_bound: int | None = None
+    _explain: bool = False
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.attributes)
+
+    def __len__(self) -> int:
+        return len(self.attributes)
+
+    def plot(self, path: StrPath | None = None) -> "Figure":
+        """Each step's gain beside chance, to choose a margin by. `path` ends in .png or .svg."""
+        steps = [step for step in self.steps if step.chance is not None]
+        if not steps:
+            raise InputError(
+                "There is nothing to plot: the search took no step that can be set beside chance."
+            )
+        gains, chances = [s.gini_gain or 0.0 for s in steps], [s.chance or 0.0 for s in steps]
+        return plots.steps(
+            [s.attribute for s in steps], gains, chances, [bool(s.beats_chance) for s in steps], path
+        )
+
+    def to_arrow(self) -> pa.Table:
+        """A row for each attribute that the search took, whether or not it was kept."""
+        rows = [{"attribute": name, "kept": name in self.attributes} for name in self.start]
+        rows += [asdict(step) for step in self.steps]
+        figures = ["gain", "left", "k", "gini_gain", "chance", "p_value", "rows_per_class"]
+        fields = [
+            ("attribute", pa.string()),
+            ("kept", pa.bool_()),
+            *((name, pa.float64()) for name in figures),
+        ]
+        return pa.Table.from_pylist(
+            rows, pa.schema([*fields, ("beats_chance", pa.bool_()), ("tied", pa.int64())])
+        )
+
+    def _parts(self) -> list[str | Grid]:
+        title = "Picked" if self.method == "probe" else "Reduct" if self.pruned else "Superreduct"
+        facts = (
+            f"{len(self.attributes):,} of {counted(self.considered, 'attribute')} on {counted(self.rows, 'row')}; "
+            f"k = {self.k:.3f} ({self.method}, {describe(self.criterion, self.margin)})."
+        )
+        parts: list[str | Grid] = [
+            f"{title}: {listed(self.attributes)}",
+            f"{facts} {_STOPS[self.stopped]}".strip(),
+        ]
+        if self.proven is not None:
+            unproven = f"Not proven shortest within the time limit. None has fewer than {self.lower_bound}."
+            parts.append("Proven: none is shorter." if self.proven else unproven)
+        if self.k_all_rows is not None:
+            parts.append(f"That was a sample. On all {self.all_rows:,} rows, k = {self.k_all_rows:.3f}.")
+        if self.start:
+            parts.append(f"Started from: {listed(self.start)}")
+        return [*parts, self._steps_grid()] if self.steps else parts
+
+    def _steps_grid(self) -> Grid:
+        steps = self.steps
+        columns: dict[str, list[Any]] = {
+            "step": list(range(1, len(steps) + 1)),
+            "attribute": [step.attribute for step in steps],
+            "gain": [step.gain for step in steps],
+        }
+        if steps[0].chance is not None:
+            if self.measure != "gini":
+                columns["gini gain"] = [step.gini_gain for step in steps]
+            columns["by chance"] = [step.chance for step in steps]
+            columns["beats chance"] = [step.beats_chance for step in steps]
+            columns["rows a class"] = [step.rows_per_class for step in steps]
+        columns |= {name: [getattr(step, name) for step in steps] for name in ("left", "k", "tied")}
+        if not all(step.kept for step in steps):
+            columns["kept"] = [step.kept for step in steps]
+        if self._explain:
+            columns["runners-up"] = [[f"{r.attribute} {figure(r.gain)}" for r in s.runners_up] for s in steps]
+        return Grid.head(pa.table(columns), rows=100)
+
+
+def steps_of(space: Workspace, goal: Goal, growth: Growth, verdicts: Sequence[Verdict]) -> tuple[Step, ...]:
+    names, worst = space.dataset.names, goal.worst(goal.measure)
+
+    def gain(pick: Pick, after: Tally) -> float:
+        return max(0.0, float((pick.before[goal.measure.column] - after[goal.measure.column]) / worst))
+
+    def beside_chance(verdict: Verdict) -> tuple[float, float, float, bool, float]:
+        gini, rows = goal.extremes.empty.gini, space.dataset.rows
+        shares = (verdict.gain / gini, verdict.expected / gini)
+        return *shares, verdict.p_value, verdict.beats_chance, rows / verdict.classes
+
+    return tuple(
+        Step(
+            names[pick.attribute],
+            gain(pick, pick.after),
+            max(0.0, pick.after[goal.measure.column] / worst),
+            space.k(pick.after),
+            pick.tied,
+            pick.attribute in growth.chosen,
+            tuple(RunnerUp(names[attribute], gain(pick, tally)) for attribute, tally in pick.runners_up),
+            *(beside_chance(verdicts[position]) if verdicts else ()),
+        )
+        for position, pick in enumerate(growth.picks)
+    )

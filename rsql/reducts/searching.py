@@ -1,0 +1,181 @@
+"""Search for one reduct."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rsql.clusters.pools import NARROWING, Narrowing
+from rsql.counting.protocol import Attributes
+from rsql.errors import OptionError, check_at_least, some, warn
+from rsql.reducts.enumeration import allowed_seconds
+from rsql.reducts.reduct import Reduct, steps_of
+from rsql.registry import Entry, Registry
+from rsql.search import chance
+from rsql.search.chance import Verdict
+from rsql.search.core import core
+from rsql.search.exhaustive import Shortest
+from rsql.search.goal import Goal, Margin
+from rsql.search.growth import Growth
+from rsql.search.probe import Probe
+from rsql.search.proposers import Following, Pool
+from rsql.search.runs import search, seeded_run
+from rsql.sources.source import Columns
+from rsql.workspace import Workspace
+
+_RECORDED_RUNNERS_UP = 3
+
+
+class Outcome(NamedTuple):
+    start: Attributes
+    growth: Growth
+    verdicts: list[Verdict]
+    changes: dict[str, Any]  # to the usual fields of the result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search(Narrowing):
+    """The options of `reduct`."""
+
+    method: str = "greedy"
+    criterion: str | None = None
+    measure: str = "gini"
+    margin: Margin = 0
+    core_first: bool = False
+    prune: bool = True
+    explain: int | None = None
+    require: Columns = None
+    order: Columns = None
+    time_limit: float | None = None
+
+    def run(self, space: Workspace) -> Reduct:
+        method = METHODS.choose(self.method, self)
+        check_at_least("explain", self.explain, 0)
+        goal = Goal(space.extremes, self.criterion or method.criterion, self.measure, self.margin)
+        start, growth, verdicts, changes = method.search(self, space, goal)
+        whole = space.whole() if space.whole else None
+        reduct = Reduct(
+            attributes=space.dataset.named(growth.chosen),
+            method=self.method,
+            criterion=goal.criterion.name,
+            measure=self.measure,
+            margin=float(goal.margin),
+            k=space.k(growth.tally),
+            rows=space.dataset.rows,
+            considered=len(space.dataset.names),
+            start=space.dataset.named(start),
+            steps=steps_of(space, goal, growth, verdicts),
+            stopped="holds",
+            pruned=self.prune,
+            all_rows=whole.dataset.rows if whole else None,
+            k_all_rows=whole.k(whole.counter.tallies([growth.chosen])[0]) if whole else None,
+            _explain=bool(self.explain),
+        )
+        return replace(reduct, **changes)
+
+    def required(self, space: Workspace) -> Attributes:
+        return space.dataset.positions(self.require or (), "required attribute")
+
+    def start(self, space: Workspace, goal: Goal) -> Attributes:
+        required = self.required(space)
+        return tuple(dict.fromkeys((*required, *(core(goal, space.progress) if self.core_first else ()))))
+
+    @property
+    def runners_up(self) -> int:
+        return _RECORDED_RUNNERS_UP if self.explain is None else self.explain
+
+
+def _grown(options: Search, space: Workspace, goal: Goal) -> Outcome:
+    order, pool = space.dataset.positions(options.order or ()), options.pool(space, options.method)
+    run = seeded_run(options.method, pool, None, space.seed, 0)
+    if order:  # the user's, and then the other attributes as the columns stand
+        run = pool, lambda current_pool: Following(iter([*order, *np.sort(current_pool.members).tolist()]))
+    start = options.start(space, goal)
+    [growth] = search(
+        goal, [run], start=start, pruned=options.prune, explain=options.runners_up, progress=space.progress
+    )
+    return Outcome(
+        start, growth, _judged(space, start, growth, [pick.candidates for pick in growth.picks]), {}
+    )
+
+
+def _shortest(options: Search, space: Workspace, goal: Goal) -> Outcome:
+    def greedy(among: Iterable[int], explain: int | None = None, pruned: bool = True) -> Growth:
+        run = seeded_run("greedy", Pool([np.array(sorted(among), np.intp)]), None, space.seed)
+        return search(goal, [run], start=required, pruned=pruned, explain=explain, progress=space.progress)[0]
+
+    required, started, limit = options.required(space), time.monotonic(), allowed_seconds(options.time_limit)
+    first, random = greedy(goal.extremes.everything).chosen, np.random.default_rng(space.seed)
+    shortest = Shortest(goal, first, required, limit, random, space.progress)
+    shortest.run(started)
+    # Its steps are those of a greedy search among its own attributes, but it was chosen among all.
+    growth = greedy(shortest.best, options.explain or 0, options.prune)
+    verdicts = _judged(space, required, growth, [len(space.dataset.names)] * len(growth.picks))
+    proven = len(growth.chosen) <= shortest.bound
+    changes = {
+        "stopped": "holds" if proven else "time-limit",
+        "proven": proven,
+        "lower_bound": shortest.bound,
+    }
+    return Outcome(required, growth, verdicts, changes)
+
+
+def _judged(space: Workspace, start: Attributes, growth: Growth, tried: list[int]) -> list[Verdict]:
+    if not space.dataset.decisions:
+        return []
+    picked = [pick.attribute for pick in growth.picks]
+    verdicts = chance.judge(space.counter, (*start, *picked), tried)
+    if weak := [
+        a
+        for a, verdict in zip(picked, verdicts, strict=True)
+        if a in growth.chosen and not verdict.beats_chance
+    ]:
+        warn(
+            "weak_picks",
+            f"{len(weak)} of {len(growth.chosen)} picks did not beat chance: {some(space.dataset.named(weak))}. "
+            "Such a pick fits these rows, and may say nothing about others. "
+            "--method probe keeps only what beats chance.",
+        )
+    return verdicts
+
+
+def _probed(options: Search, space: Workspace, goal: Goal) -> Outcome:
+    space.need_decision("probe")
+    if goal.margin:
+        raise OptionError(
+            "probe takes no margin: it stops by itself, and reports the margin that it reached."
+        )
+    if len(space.dataset.names) > space.dataset.rows:
+        space.engine.local("With more attributes than rows, probe shuffles the decisions, which")
+    pool, start = np.sort(options.pool(space, "probe").members), options.start(space, goal)
+    probe = Probe(goal, pool, space.counters.shuffled, space.seed, space.progress)
+    growth, verdicts = probe.run(start, options.runners_up)
+    if not growth.chosen and growth.tally.undiscerned_pairs:
+        warn(
+            "nothing_beats_chance",
+            "No attribute beats chance on its own. Attributes that matter only together, as in XOR, "
+            "are invisible to probe: try --method greedy.",
+        )
+    used_up = len(growth.picks) + len(start) >= len(pool)
+    stopped = "decided" if not growth.tally.undiscerned_pairs else "exhausted" if used_up else "chance"
+    return Outcome(
+        start, growth, verdicts, {"stopped": stopped, "margin": goal.loss(goal.extremes.full, growth.tally)}
+    )
+
+
+@dataclass(frozen=True)
+class SearchMethod(Entry):
+    search: Callable[[Search, Workspace, Goal], Outcome]
+    criterion: str | None = None  # its default, if not the usual one
+
+
+METHODS = Registry(
+    "method",
+    SearchMethod("greedy", (*NARROWING, "core_first", "prune"), _grown),
+    SearchMethod("ordered", (*NARROWING, "core_first", "prune", "order"), _grown),
+    SearchMethod("probe", (*NARROWING, "core_first"), _probed, "gini"),
+    SearchMethod("shortest", ("time_limit",), _shortest),
+    refused=(*NARROWING, "order", "time_limit"),
+)

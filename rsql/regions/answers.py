@@ -1,0 +1,217 @@
+"""Classes, approximations, conflicts and dependency."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import pyarrow as pa
+
+from rsql.data.terms import has_value
+from rsql.errors import InputError, OptionError, counted
+from rsql.present.display import Grid, free_names, listed, percent, records, show
+from rsql.present.results import Result, RowResult
+from rsql.regions.listing import Listing, listed_terms, listing
+from rsql.search.goal import Margin
+from rsql.sources.source import Columns
+from rsql.workspace import Workspace
+
+
+@dataclass(frozen=True, repr=False)
+class Dependency(Result):
+    attributes: tuple[str, ...]
+    rows: int
+    positive: int
+    gamma: float
+    k: float
+    pairs: int
+    discerned: int
+
+    def to_arrow(self) -> pa.Table:
+        figures = {name: value for name, value in asdict(self).items() if name != "attributes"}
+        if self.pairs >= 2**63:
+            figures |= {"pairs": Decimal(self.pairs), "discerned": Decimal(self.discerned)}
+        return pa.Table.from_pylist([figures])
+
+    def _parts(self) -> list[str | Grid]:
+        return [
+            f"Attributes: {listed(self.attributes)}",
+            f"They decide {self.positive:,} of {counted(self.rows, 'row')}, and discern {self.discerned:,} "
+            f"of {counted(self.pairs, 'pair')} with different decisions.",
+            Grid(self.to_arrow()),
+        ]
+
+
+def dependency(space: Workspace, using: Columns) -> Dependency:
+    positions = space.dataset.positions(using)
+    extremes, rows = space.extremes, space.dataset.rows
+    tally = (
+        extremes.full if len(positions) == len(extremes.everything) else space.counter.tallies([positions])[0]
+    )
+    positive, pairs = rows - tally.undecided_rows, extremes.empty.undiscerned_pairs
+    names = space.dataset.named(positions)
+    return Dependency(
+        names, rows, positive, positive / rows, space.k(tally), pairs, pairs - tally.undiscerned_pairs
+    )
+
+
+@dataclass(frozen=True, repr=False)
+class _Listed(RowResult):
+    attributes: tuple[str, ...]
+    _listing: Listing = field(compare=False)
+
+    def stream(self) -> pa.RecordBatchReader:
+        return self._listing.stream()
+
+
+@dataclass(frozen=True, repr=False)
+class Classes(_Listed):
+    count: int
+    mixed: int
+    rows: int
+    _by_row: bool
+    _rows_key = "classes"
+
+    def _parts(self) -> list[str | Grid]:
+        mixed = f"; {self.mixed:,} with more than one decision" if self.mixed else ""
+        return [
+            f"{counted(self.count, 'class')} of {counted(self.rows, 'row')}{mixed}.",
+            self._listing.grid(self.rows if self._by_row else self.count),
+        ]
+
+
+@dataclass(frozen=True, repr=False)
+class Conflicts(_Listed):
+    count: int
+    rows: int
+    _rows_key = "conflicts"
+
+    def _parts(self) -> list[str | Grid]:
+        if not self.count:
+            return ["No conflicts: rows that agree on the attributes agree on the decision."]
+        return [
+            f"{counted(self.count, 'conflict')} among {counted(self.rows, 'row')}: "
+            "equal on the attributes, with different decisions.",
+            self._listing.grid(self.rows),
+        ]
+
+
+def first_conflicts(conflicts: Conflicts, rows: int, leading: Sequence[str]) -> tuple[str, Grid]:
+    """A sentence, and the first rows with the `leading` columns in front."""
+    return str(conflicts._parts()[0]), conflicts._listing.grid(conflicts.rows, rows, leading)
+
+
+@dataclass(frozen=True, repr=False)
+class Approximation(_Listed):
+    concept: str
+    beta: float
+    rows: int
+    inside: int
+    lower: int
+    upper: int
+    boundary: int
+    negative: int
+    accuracy: float
+    _rows_key = "members"
+
+    def _parts(self) -> list[str | Grid]:
+        certainly = "certainly" if self.beta == 1 else f"at least {percent(self.beta)}"
+        return [
+            f"{self.concept}: {self.inside:,} of {counted(self.rows, 'row')}, seen through {listed(self.attributes)}",
+            f"Lower {self.lower:,} ({certainly} in), boundary {self.boundary:,}, negative {self.negative:,} "
+            f"({certainly} out). Upper {self.upper:,}; accuracy {self.accuracy:.3f}.",
+            self._listing.grid(self.rows),
+        ]
+
+
+@dataclass(frozen=True, repr=False)
+class Regions(Result):
+    """The approximation of each decision, in rows."""
+
+    attributes: tuple[str, ...]
+    beta: float
+    _table: pa.Table
+    _decision: tuple[str, ...]
+
+    def _figures(self) -> dict[str, Any]:
+        return super()._figures() | {"regions": records(self._table)}
+
+    def to_arrow(self) -> pa.Table:
+        return self._table
+
+    def _parts(self) -> list[str | Grid]:
+        return [
+            f"Each decision, seen through {listed(self.attributes)}",
+            Grid.head(self._table, self._decision),
+        ]
+
+
+def _ids(space: Workspace, ids: Columns) -> list[str]:
+    source = space.dataset.source
+    names = list(space.dataset.choices.ids) if ids is None else source.columns(ids, "id")
+    if nested := [name for name in names if source.kinds[name] == "nested"]:
+        raise InputError(f'The id "{nested[0]}" holds nested values. Choose another column.')
+    return names
+
+
+def exact_beta(beta: Margin) -> Fraction:
+    try:
+        exact = Fraction(str(beta)).limit_denominator(10**6)
+    except (ValueError, ZeroDivisionError):
+        exact = Fraction(0)
+    if not Fraction(1, 2) < exact <= 1:
+        raise OptionError(f"beta must be above 0.5 and at most 1, not {beta}.")
+    return exact
+
+
+def classes(space: Workspace, using: Columns, ids: Columns) -> Classes:
+    positions, id_names = space.dataset.positions(using), _ids(space, ids)
+    terms = listed_terms(space.dataset, positions, id_names)
+    count, mixed, _ = space.engine.rows("algorithms/class_counts", **terms.context())[0]
+    if id_names:
+        rows = listing(space.engine, "members", terms, before=["class"], after=["rows"], conflicts_only=False)
+    else:
+        after = ["rows", "decisions", "agreeing"] if terms.decision else ["rows"]
+        rows = listing(space.engine, "classes", replace(terms, ids=[]), after=after)
+    return Classes(space.dataset.named(positions), rows, count, mixed, space.dataset.rows, bool(id_names))
+
+
+def conflicts(space: Workspace, using: Columns, ids: Columns) -> Conflicts:
+    space.need_decision("Finding conflicts")
+    positions = space.dataset.positions(using)
+    terms = listed_terms(space.dataset, positions, _ids(space, ids))
+    _, count, involved = space.engine.rows("algorithms/class_counts", **terms.context())[0]
+    rows = listing(space.engine, "members", terms, before=["conflict"], after=["rows"], conflicts_only=True)
+    return Conflicts(space.dataset.named(positions), rows, count, involved)
+
+
+def approximate(
+    space: Workspace, using: Columns, value: Any, concept: str | None, ids: Columns, beta: Margin
+) -> Approximation:
+    if (value is None) == (concept is None):
+        raise InputError("Give the set to approximate as either a value of the decision or a concept in SQL.")
+    dataset, share = space.dataset, exact_beta(beta)
+    positions = dataset.positions(using)
+    terms = listed_terms(dataset, positions, _ids(space, ids), concept)
+    if concept is None:
+        space.need_decision("Approximating a value")
+        terms = replace(terms, inside=has_value(dataset, terms, value, space.engine.dialect))
+        concept = f"{', '.join(dataset.choices.decision)} = {show(value)}"
+    inside, lower, upper = space.engine.rows("algorithms/region_counts", **terms.context(), beta=share)[0]
+    rows = listing(space.engine, "approximate", terms, after=["region"], beta=share)
+    sizes = (dataset.rows, inside, lower, upper, upper - lower, dataset.rows - upper)
+    return Approximation(
+        dataset.named(positions), rows, concept, float(share), *sizes, lower / upper if upper else 1.0
+    )
+
+
+def regions(space: Workspace, using: Columns, beta: Margin) -> Regions:
+    space.need_decision("Approximating each decision")
+    dataset, share = space.dataset, exact_beta(beta)
+    positions, decision = dataset.positions(using), dataset.choices.decision
+    table = space.engine.query(
+        "algorithms/regions", **listed_terms(dataset, positions).anonymous().context(), beta=share
+    )
+    ours = free_names(table.column_names[len(decision) :], decision)
+    return Regions(dataset.named(positions), float(share), table.rename_columns([*decision, *ours]), decision)

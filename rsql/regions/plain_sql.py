@@ -1,0 +1,125 @@
+"""The questions as stand-alone SQL, and as DuckDB macros, from the templates that rsql itself runs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from rsql.data.attributes import Attribute
+from rsql.data.dataset import Dataset
+from rsql.data.terms import Term, Terms, has_value, term
+from rsql.engines.dialects import Dialect, dialect_named
+from rsql.engines.kinds import Field
+from rsql.errors import InputError, check_choice
+from rsql.regions.answers import exact_beta
+from rsql.search.goal import Margin
+from rsql.sources import catalog
+from rsql.sources.source import Columns, Origin, Relation, lowered
+
+QUESTIONS = ("classes", "approximate", "conflicts", "dependency", "pairs", "core", "votes")
+
+
+def _statement(question: str, terms: Terms, dialect: Dialect, everything: list[Term], beta: Margin) -> str:
+    question = "approximate" if question.startswith("approxima") else question
+    check_choice("question", question, QUESTIONS)
+    if not terms.decision and question != "classes" and not terms.inside:
+        raise InputError(f"The SQL for {question} needs a decision: add -d COLUMN.", code="no_decision")
+    template = question
+    if question == "conflicts" or (question == "classes" and terms.ids):
+        template = "members"
+    elif question == "approximate" and not terms.inside:
+        template = "regions"
+    context = {"everything": everything, "beta": exact_beta(beta), "conflicts_only": question == "conflicts"}
+    return dialect.render(f"algorithms/{template}", **terms.context(), **context, limit=None)
+
+
+def _relation(
+    origin: Origin, columns: Sequence[Attribute], decision: Sequence[str], dialect: Dialect
+) -> Relation:
+    fields = {column.name: Field(column.name, dialect.ident(column.name), column.kind) for column in columns}
+    if origin.file and dialect is dialect_named():
+        source = origin.file()
+    elif origin.table or origin.query:
+        source = catalog.relation_of(origin, dialect)
+    else:
+        raise InputError("The query needs a table to read from: name it with --table.")
+    decided = [fields[name] for name in decision]
+    source = dialect.expand("questions.chosen_rows", source, origin.filter, decided)
+    return Relation(
+        source, {name: lowered(field) for name, field in fields.items()} if origin.ignore_case else fields
+    )
+
+
+def _terms(
+    origin: Origin,
+    dialect: Dialect,
+    groups: Sequence[Sequence[Attribute]],
+    concept: str | None,
+) -> tuple[Terms, list[Term]]:
+    """`groups` are the keys, the decision, the ids, and all attributes."""
+    columns = [column for group in groups for column in group]
+    relation = _relation(origin, columns, [column.name for column in groups[1]], dialect)
+    keys, decision, ids, everything = (
+        [term(relation, column, dialect) for column in group] for group in groups
+    )
+    return Terms(relation.sql, keys, decision, ids, concept), everything
+
+
+def of_table(
+    dataset: Dataset,
+    origin: Origin,
+    question: str,
+    *,
+    using: Columns,
+    value: Any,
+    concept: str | None,
+    beta: Margin,
+    dialect: str | None,
+) -> str:
+    spelling = dialect_named(dialect or origin.dialect)
+    attributes = list(map(dataset.attribute, dataset.positions(using)))
+    ids = [Attribute(name, dataset.source.kinds[name], 0, 0) for name in dataset.choices.ids]
+    everything = list(map(dataset.attribute, dataset.positions(None))) if question == "dependency" else []
+    terms, all_terms = _terms(origin, spelling, [attributes, dataset.decisions, ids, everything], concept)
+    if value is not None and terms.decision:
+        terms = replace(terms, inside=has_value(dataset, terms, value, spelling))
+    return _statement(question, terms, spelling, all_terms, beta)
+
+
+def of_names(
+    origin: Origin,
+    question: str,
+    names: Sequence[Sequence[str]],
+    *,
+    value: str | None,
+    concept: str | None,
+    beta: Margin,
+    dialect: str | None,
+) -> str:
+    """Without a table to look at. `names` are the keys, the decision, the ids, and all attributes."""
+    spelling = dialect_named(dialect)
+    # With no types to go by, values are grouped as the engine compares them, as integers are.
+    groups = [[Attribute(name, "integer", 0, 0) for name in group] for group in names]
+    terms, everything = _terms(origin, spelling, groups, concept)
+    if value is not None and terms.decision:
+        terms = replace(terms, inside=spelling.expand("questions.equal", terms.decision[:1], [value]))
+    return _statement(question, terms, spelling, everything, beta)
+
+
+def macros() -> str:
+    dialect = dialect_named()
+
+    def part(name: str) -> str:
+        return dialect.expand(f"plumbing/table_macros/terms.{name}")
+
+    def keyed(name: str) -> list[Term]:
+        return [Term("", part(name))]
+
+    bodies = {}
+    for question in QUESTIONS:
+        terms = Terms(
+            part("rows"), keyed("value_list" if question == "core" else "attributes"), keyed("decision"), []
+        )
+        if question == "approximate":
+            terms = replace(terms, inside=part("has_value"))
+        bodies[question] = _statement(question, terms, dialect, keyed("all_attributes"), 1)
+    return dialect.render("plumbing/table_macros/script", bodies=bodies)

@@ -1,0 +1,178 @@
+"""A model's predictions for a table."""
+
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import pyarrow as pa
+
+from rsql.errors import OptionError, check_choice, counted
+from rsql.present.display import SHOWN_ROWS, Grid, free_names, jsonable, percent, records, to_python
+from rsql.present.results import RowResult
+from rsql.rules.applying import Application
+from rsql.rules.model import Model
+from rsql.sources.opening import Opener, reading_options
+from rsql.sources.reading import texts
+from rsql.sources.source import Columns, Source
+
+
+def is_majority(default: str | None) -> bool:
+    if default is not None:
+        check_choice("default", default, ("majority",))
+    return default is not None
+
+
+def decision_arrays(model: Model) -> list[pa.Array]:
+    """For each column of the decision, its value in each of the model's decisions."""
+    return [pa.array(values) for values in zip(*model.decisions, strict=True)]
+
+
+def open_for(
+    model: Model, given: Any, options: dict[str, Any], resources: ExitStack, *, with_decision: bool
+) -> Source:
+    """A table as the model's own was read: a CSV by its types and its markers for NULL, not by a new guess."""
+    options = options | {"null": (*model.null, *texts(options.get("null"))), "ignore_case": model.ignore_case}
+    columns = (*model.columns, *(model.decision if with_decision else ()))
+    options["kinds"] = {column.name: column.kind for column in columns}
+    access, reading = reading_options(options)
+    if unknown := options.keys() - vars(access) - vars(reading).keys():
+        raise OptionError(f'"{min(unknown)}" is not an option for reading a table to predict.')
+    return Opener(access, reading, resources).open(given, tuple(column.name for column in model.decision))
+
+
+class Predictions(RowResult):
+    """In a file's row order. They are computed as they are read; iterating gives the bare decisions."""
+
+    _rows_key = "predictions"
+
+    def __init__(
+        self, model: Model, given: Any, majority: bool, ids: Columns, details: bool, options: dict[str, Any]
+    ) -> None:
+        self._model, self._given, self._options = model, given, options
+        self._majority, self._details = majority, details
+        self._counts: tuple[int, int] | None = None
+        with ExitStack() as resources:
+            source = open_for(model, given, options, resources, with_decision=False)
+            self._ids = source.columns(ids, "id")
+            application = Application(model, source, self._ids)
+            # A file is read once and kept. A user's connection is let go between readings.
+            owned = source.engine.can.arrow and not source.engine.borrowed and not options.get("pull")
+            self._application = application if owned else None
+            if owned:
+                weakref.finalize(self, resources.pop_all().close)
+
+    def _apply(self, resources: ExitStack) -> Application:
+        return self._application or Application(
+            self._model,
+            open_for(self._model, self._given, self._options, resources, with_decision=False),
+            self._ids,
+        )
+
+    def _batches(self) -> Iterator[pa.RecordBatch]:
+        """An empty batch first, which gives the schema."""
+        rows = matched = 0
+        with ExitStack() as resources:
+            application = self._apply(resources)
+            dialect = application.engine.dialect
+            carried = [
+                dialect.expand("values.value", application.relation.fields[name]) for name in self._ids
+            ]
+            answers = application.engine.stream(application.query(carried))
+            shape = _Shaper(self._model, self._ids, self._majority, self._details)
+            yield shape(pa.RecordBatch.from_pylist([], answers.schema))
+            for batch in answers:
+                rows, matched = (
+                    rows + len(batch),
+                    matched + len(batch) - batch.column(len(self._ids)).null_count,
+                )
+                yield shape(batch)
+        self._counts = rows, matched
+
+    def stream(self) -> pa.RecordBatchReader:
+        batches = self._batches()
+        return pa.RecordBatchReader.from_batches(next(batches).schema, batches)
+
+    def _tally(self) -> tuple[int, int]:
+        if self._counts is None:
+            with ExitStack() as resources:
+                counts = self._apply(resources).counts()
+            self._counts = sum(n for _, n in counts), sum(n for answer, n in counts if answer is not None)
+        return self._counts
+
+    def __len__(self) -> int:
+        return self._tally()[0]
+
+    @property
+    def coverage(self) -> float:
+        """The share of the rows that a rule matches, whatever the default."""
+        rows, matched = self._tally()
+        return matched / rows if rows else 1.0
+
+    def _decisions(self, batch: pa.RecordBatch) -> list[Any]:
+        columns = [
+            to_python(column) for column in batch.columns[len(self._ids) :][: len(self._model.decision)]
+        ]
+        return (
+            columns[0]
+            if len(columns) == 1
+            else [None if parts[0] is None else parts for parts in zip(*columns, strict=True)]
+        )
+
+    def __iter__(self) -> Iterator[Any]:
+        for batch in self._batches():
+            yield from self._decisions(batch)
+
+    def _figures(self) -> dict[str, Any]:
+        figures: dict[str, Any] = {"rows": len(self), "coverage": self.coverage}
+        return figures | ({"details": records(self.to_arrow())} if self._ids or self._details else {})
+
+    def _json_batches(self) -> Iterator[list[Any]]:
+        return (jsonable(self._decisions(batch)) for batch in self._batches())
+
+    def _summary(self) -> list[str]:
+        rest = "" if self.coverage == 1 else f" The rest get {'the majority' if self._majority else 'NULL'}."
+        return [f"{counted(len(self), 'row')}; the rules cover {percent(self.coverage)}.{rest}"]
+
+    def _parts(self) -> list[str | Grid]:
+        summary, head = self._summary(), []
+        for batch in self._batches():
+            head.append(batch)
+            if sum(map(len, head)) >= SHOWN_ROWS:
+                break
+        table = pa.Table.from_batches(head).slice(0, SHOWN_ROWS)
+        return [
+            *summary,
+            Grid(table, table.column_names[: len(self._ids) + len(self._model.decision)], len(self)),
+        ]
+
+
+class _Shaper:
+    """From the engine's numbers to the user's values."""
+
+    def __init__(self, model: Model, ids: Sequence[str], majority: bool, details: bool) -> None:
+        self._ids, self._majority, self._details = len(ids), majority, details
+        self._voting, self._values = model.votes, decision_arrays(model)
+        self._decisions = pa.array([rule.decision for rule in model.rules], pa.int32())
+        self._confidences = pa.array([rule.correct / rule.matched for rule in model.rules], pa.float64())
+        self._numbers = pa.array(range(1, len(model.rules) + 1), pa.int32())
+        ours = (
+            ["prediction"]
+            if len(model.decision) == 1
+            else [f"predicted {column.name}" for column in model.decision]
+        )
+        extra = [] if not details else ["confidence"] if self._voting else ["confidence", "rule"]
+        self._names = [*ids, *free_names(ours + extra, ids)]
+
+    def __call__(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        answers = batch.column(self._ids)
+        decided = answers if self._voting else self._decisions.take(answers)
+        decided = decided.fill_null(0) if self._majority else decided
+        columns = [*batch.columns[: self._ids], *(values.take(decided) for values in self._values)]
+        if self._details:
+            columns += (
+                batch.columns[-1:]
+                if self._voting
+                else [self._confidences.take(answers), self._numbers.take(answers)]
+            )
+        return pa.RecordBatch.from_arrays(columns, names=self._names)

@@ -1,0 +1,173 @@
+"""Rules as the user sees them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+import pyarrow as pa
+
+from rsql.engines.dialects import dialect_named
+from rsql.errors import counted
+from rsql.present import stored
+from rsql.present.display import Grid, free_names, listed, percent, show
+from rsql.present.output import StrPath
+from rsql.present.results import Result
+from rsql.rules import model
+from rsql.rules.predictions import Predictions, decision_arrays, is_majority
+from rsql.rules.writing import Writer
+from rsql.sources.source import Columns
+
+_SHOWN_RULES = 60
+
+
+@dataclass(frozen=True)
+class Condition:
+    attribute: str
+    values: tuple[Any, ...]  # training values, or the names of bins
+    text: str
+
+
+@dataclass(frozen=True)
+class Rule:
+    conditions: tuple[Condition, ...]
+    decision: Any
+    support: int  # for `cover`, the rows that it fires on; otherwise its votes, the rows that bear it out
+    confidence: float
+    lift: float
+    certain: bool
+    member: int | None  # which reduct of an ensemble it comes from
+
+    @property
+    def text(self) -> str:
+        return " and ".join(condition.text for condition in self.conditions) or "any row"
+
+    def __str__(self) -> str:
+        return f"{self.text} → {show(self.decision)} ({self.support})"
+
+
+@dataclass(frozen=True, repr=False)
+class RuleSet(Result):
+    _model: model.Model
+    _json_properties = ("learner", "attributes", "coverage", "rules")
+
+    @property
+    def learner(self) -> str:
+        return self._model.learner
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self._model.columns)
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        learnt, rows = self._model, sum(self._model.counts)
+
+        @cache
+        def condition(place: int, codes: frozenset[int]) -> Condition:
+            column = learnt.columns[place]
+            return Condition(
+                column.name, tuple(column.values[code] for code in sorted(codes)), column.describe(codes)
+            )
+
+        return tuple(
+            Rule(
+                tuple(condition(*pair) for pair in rule.conditions.items()),
+                learnt.value(rule.decision),
+                rule.matched if self._model.in_order else rule.correct,
+                rule.correct / rule.matched,
+                rule.correct * rows / (rule.matched * learnt.counts[rule.decision]),
+                rule.correct == rule.matched,
+                rule.member + 1 if self._model.votes else None,
+            )
+            for rule in learnt.rules
+        )
+
+    @property
+    def coverage(self) -> float:
+        """The share of the training rows that some rule matches."""
+        learnt = self._model
+        return (
+            sum(rule.matched for rule in learnt.rules) / sum(learnt.counts) if self._model.in_order else 1.0
+        )
+
+    def __iter__(self) -> Iterator[Rule]:
+        return iter(self.rules)
+
+    def __len__(self) -> int:
+        return len(self._model.rules)
+
+    def __getitem__(self, position: int) -> Rule:
+        return self.rules[position]
+
+    def save(self, path: StrPath) -> None:
+        """As JSON, for `rsql.load`."""
+        stored.save(path, "model", model.to_json(self._model))
+
+    def to_sql(self, dialect: str = "duckdb", *, default: str | None = None) -> str:
+        """One CASE expression over the raw columns, which gives what `predict` gives."""
+        return Writer(self._model, dialect_named(dialect)).expression(is_majority(default))
+
+    def predict(
+        self,
+        source: Any,
+        *,
+        default: str | None = None,
+        id: Columns = None,
+        details: bool = False,
+        **options: Any,
+    ) -> Predictions:
+        """A decision for each row of `source`, which `options` open as they do for `rsql.open`.
+
+        A row that no rule matches gets NULL, or with `default="majority"` the commonest decision.
+        `id` carries columns along, and `details` adds the confidence and the rule that fired.
+        """
+        return Predictions(self._model, source, is_majority(default), id, details, options)
+
+    def _table(self, rules: tuple[Rule, ...]) -> pa.Table:
+        decided = pa.array([rule.decision for rule in self._model.rules[: len(rules)]], pa.int32())
+        names = [column.name for column in self._model.decision]
+        figures = {"support": pa.int64(), "confidence": pa.float64(), "lift": pa.float64()}
+        figures |= {"member": pa.int64()} if self._model.votes else {}
+        number, conditions, *ours = free_names(["rule", "conditions", *figures], names)
+        columns = {
+            number: pa.array(range(1, len(rules) + 1), pa.int64()),
+            conditions: pa.array([r.text for r in rules], pa.string()),
+        }
+        columns |= {
+            name: values.take(decided)
+            for name, values in zip(names, decision_arrays(self._model), strict=True)
+        }
+        for label, (name, type_) in zip(ours, figures.items(), strict=True):
+            columns[label] = pa.array([getattr(rule, name) for rule in rules], type_)
+        return pa.table(columns)
+
+    def to_arrow(self) -> pa.Table:
+        return self._table(self.rules)
+
+    def _parts(self) -> list[str | Grid]:
+        learnt, shown = self._model, self.rules[:_SHOWN_RULES]
+        members = len({rule.member for rule in learnt.rules})
+        how = f"on {listed(self.attributes, 12)}; a column that a rule does not name may have any value (?)"
+        if learnt.in_order:
+            how = f"in order, the first match winning; they cover {percent(self.coverage)} of the rows"
+        elif learnt.votes:
+            how = f"from {counted(members, 'reduct')}, which add up their confidences"
+        table = self._table(shown)
+        table = table.select([0, *range(2, table.num_columns), 1])  # the long column last
+        parts: list[str | Grid] = [f"{counted(len(self), 'rule')} {how}."]
+        parts += [Grid(table, [column.name for column in learnt.decision], len(self))] if shown else []
+        return [*parts, *known_values(self)]
+
+
+def known_values(rules: RuleSet) -> list[str]:
+    """What a ≠ stands for, since a value that was never seen does not meet it."""
+    learnt = rules._model
+    conditions = (condition for rule in learnt.rules[:_SHOWN_RULES] for condition in rule.conditions.items())
+    places = sorted({place for place, codes in conditions if learnt.columns[place].excluded(codes)})
+    columns = (learnt.columns[place] for place in places)
+    return [f"Known values of {c.name}: {listed(list(map(show, c.values)), 12)}" for c in columns]
+
+
+def read_rules(content: dict[str, Any]) -> RuleSet:
+    return RuleSet(model.from_json(content))

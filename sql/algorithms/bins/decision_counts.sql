@@ -1,0 +1,11 @@
+{# The rows of each value and decision of each attribute, in order.
+   In:  numbers (attribute, x, d0, d1, ...), decisions (how many of those).
+   Out: attribute, x, the decision's number from 1, n. #}
+{% from "fast/tall/scans.sql" import names %}
+{% set d = names("d", decisions) %}
+WITH cells AS (
+    SELECT attribute, x, {{ d }}, count(*) AS n FROM {{ numbers }} GROUP BY attribute, x, {{ d }}
+), numbered AS (
+    SELECT {{ d }}, row_number() OVER (ORDER BY {{ d }}) AS decision FROM cells GROUP BY {{ d }}
+)
+SELECT attribute, x, decision, n FROM cells JOIN numbered USING ({{ d }}) ORDER BY attribute, x

@@ -1,0 +1,58 @@
+{# Rules as expressions over the user's own columns. #}
+{% from "algorithms/parts/values.sql" import comparable, value %}
+
+{% macro among(x, values, negated=false) -%}
+    {% if values | length == 1 %}{{ x }} {{ "<>" if negated else "=" }} {{ values[0] | literal }}
+    {%- else %}{{ x }} {{ "NOT " if negated }}IN ({{ values | map("literal") | join(", ") }}){% endif %}
+{%- endmacro %}
+
+{# One condition: the `codes` of an attribute that are not NULL's, their `values`, and whether NULL is in. #}
+{% macro condition(field, attribute, codes, values, with_null) -%}
+    {% set x, bins, top, tests = value(field), attribute.bins, attribute.top, [] %}
+    {% if codes and bins %}
+        {% set first, last, y = codes[0], codes[-1], comparable(x, field.kind) %}
+        {% set low = ["%s %s %s" % (y, ">=" if bins.is_open(first - 1) else ">", bins.bound(first - 1, attribute.kind) | literal)] if first else [] %}
+        {% set high = ["%s %s %s" % (y, "<" if bins.is_open(last) else "<=", bins.bound(last, attribute.kind) | literal)] if last < bins.cuts | length else [] %}
+        {% set _ = tests.append((low + high) | join(" AND ") or x ~ " IS NOT NULL") %}
+    {% elif codes and top and codes[-1] == top.values | length %}
+        {% set others = [] %}
+        {% for listed in top.values %}{% set _ = others.append(listed) if loop.index0 not in codes %}{% endfor %}
+        {% set _ = tests.append(among(x, others, true) if others else x ~ " IS NOT NULL") %}
+    {% elif codes and top %}
+        {% set listed = [] %}
+        {% for code in codes %}{% set _ = listed.append(top.values[code]) %}{% endfor %}
+        {% set _ = tests.append(among(x, listed)) %}
+    {% elif codes %}
+        {% set _ = tests.append(among(x, values)) %}
+    {% endif %}
+    {% set _ = tests.append(x ~ " IS NULL") if with_null %}
+    {{- "(%s)" % tests | join(" OR ") if tests[1:] else tests[0] }}
+{%- endmacro %}
+
+{% macro first_match(branches, otherwise) %}
+CASE
+{% for test, result in branches.items() %}
+    WHEN {{ test }} THEN {{ result | literal }}
+{% else %}
+    WHEN FALSE THEN NULL
+{% endfor %}
+{% if otherwise is not none %}
+    ELSE {{ otherwise | literal }}
+{% endif %}
+END
+{% endmacro %}
+
+{# A sum over members, in brackets of twenty: engines limit the depth of an expression. #}
+{% macro total(members) %}
+{% for some in members | batch(20) %}{{ " + " if not loop.first }}({% for branches in some %}{{ " + " if not loop.first }}{{ first_match(branches, 0) | trim }}{% endfor %}){% endfor %}
+{% endmacro %}
+
+{# The result with the highest score, the earliest of those that tie; `otherwise` if all scores are 0. #}
+{% macro highest(scored, otherwise) %}
+CASE {{ dialect.greatest }}(0{% for score, _ in scored %}, {{ score }}{% endfor %})
+    WHEN 0 THEN {{ otherwise | literal }}
+{% for score, result in scored %}
+    WHEN {{ score }} THEN {{ result | literal }}
+{% endfor %}
+END
+{% endmacro %}

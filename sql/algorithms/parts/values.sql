@@ -1,0 +1,40 @@
+{# How a user's column becomes something that every engine groups alike. #}
+
+{# The value: NaN is NULL, and text compares by code point whatever its collation. #}
+{% macro value(field) -%}
+    {% if field.kind in ("float", "real", "decimal") -%}
+        {{ dialect.without_nan(field.sql, field.kind) }}
+    {%- else -%}
+        {{ dialect.exact_text(field.sql, field.kind) if field.kind in ("text", "other") else field.sql }}
+    {%- endif %}
+{%- endmacro %}
+
+{% macro all_known(fields) -%}
+    {% for field in fields %}{{ field.sql if field.kind == "text" else value(field) }} IS NOT NULL{{ " AND " if not loop.last }}{% else %}TRUE{% endfor %}
+{%- endmacro %}
+
+{# A value as a double, to learn cuts from. Dates and times are seconds from 1970, or from midnight. #}
+{% macro number(x, kind) -%}
+    {{ dialect.seconds(x, kind) if kind in ("date", "timestamp", "timestamptz", "time") else "CAST(%s AS %s)" % (x, dialect.double) }}
+{%- endmacro %}
+
+{# A value as it is compared with a cut, which was learnt as a double. #}
+{% macro comparable(x, kind) -%}
+    {{ number(x, kind) if kind in ("real", "decimal") else x }}
+{%- endmacro %}
+
+{# The number of the bin that the value x falls in, or NULL. #}
+{% macro bin(x, attribute) -%}
+    {% set bins = attribute.bins %}
+    CASE
+    {%- if bins %}
+        {% for _ in bins.cuts %} WHEN {{ comparable(x, attribute.kind) }} {{ "<" if bins.is_open(loop.index0) else "<=" }} {{ bins.bound(loop.index0, attribute.kind) | literal }} THEN {{ loop.index0 }}{% endfor %}
+    {% else %}
+        {% for listed in attribute.top.values %} WHEN {{ x }} = {{ listed | literal }} THEN {{ loop.index0 }}{% endfor %}
+    {% endif %} WHEN {{ x }} IS NOT NULL THEN {{ attribute.levels - 1 }} END
+{%- endmacro %}
+
+{# What rows are grouped by: the value, or its bin. #}
+{% macro level(field, attribute) -%}
+    {{ bin(value(field), attribute) | trim if attribute.binning else value(field) }}
+{%- endmacro %}

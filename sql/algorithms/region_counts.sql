@@ -1,0 +1,10 @@
+{# The rows of a set, and of its lower and upper approximations. #}
+{% from "algorithms/parts/questions.sql" import class, in_lower, in_upper, keyed, rows_where %}
+WITH {{ keyed(source, keys, inside=inside) }}, classes AS (
+    SELECT sum(inside) AS inside, count(*) AS n FROM keyed GROUP BY {{ class(keys) }}
+)
+SELECT
+    CAST(sum(inside) AS BIGINT) AS inside,
+    {{ rows_where(in_lower("inside", "n", beta)) }} AS lower_rows,
+    {{ rows_where(in_upper("inside", "n", beta)) }} AS upper_rows
+FROM classes

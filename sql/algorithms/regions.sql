@@ -1,0 +1,23 @@
+{# Regions: for each decision, its rows and the sizes of its approximations. #}
+{% from "algorithms/parts/questions.sql" import cells, class, in_lower, in_order, in_upper, keyed, numbered, rows_where, shown %}
+WITH {{ keyed(source, keys, decision) }}, {{ cells(keys, decision) }}, sized AS (
+    SELECT *, sum(n) OVER (PARTITION BY {{ class(keys) }}) AS class_rows FROM cells
+), regions AS (
+    SELECT
+        {{ numbered("d", decision) }},
+        CAST(sum(n) AS BIGINT) AS n,
+        {{ rows_where(in_lower("n", "class_rows", beta), "class_rows") }} AS lower_rows,
+        {{ rows_where(in_upper("n", "class_rows", beta), "class_rows") }} AS upper_rows,
+        CAST(sum(sum(n)) OVER () AS BIGINT) AS all_rows
+    FROM sized
+    GROUP BY {{ numbered("d", decision) }}
+)
+SELECT
+{{ shown("d", decision) }}    n AS {{ "rows" | ident }},
+    lower_rows AS {{ "lower" | ident }},
+    upper_rows - lower_rows AS boundary,
+    all_rows - upper_rows AS negative,
+    upper_rows AS {{ "upper" | ident }},
+    COALESCE(CAST(lower_rows AS {{ dialect.double }}) / NULLIF(upper_rows, 0), 1) AS accuracy
+FROM regions
+ORDER BY {{ in_order("regions", [("d", decision)]) }}

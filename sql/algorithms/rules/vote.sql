@@ -1,0 +1,16 @@
+{# Each row's vote. For each row of `source`: the `carried` expressions, `answer`, the decision with the highest of `scores`,
+   and `share`, its part of them all. #}
+{% from "algorithms/parts/rules.sql" import highest %}
+{% set names = [] %}
+{% for decision in scores %}{% set _ = names.append("s%d" % decision) %}{% endfor %}
+SELECT
+    {% for _ in carried %}c{{ loop.index0 }}, {% endfor %}CAST({{ highest(zip(names, scores) | list, none) }} AS INTEGER) AS answer,
+    CAST(greatest(0, {{ names | join(", ") }}) AS {{ dialect.double }}) / NULLIF({{ names | join(" + ") }}, 0) AS share
+FROM (
+    SELECT {% for sql in carried %}{{ sql }} AS c{{ loop.index0 }}, {% endfor %}
+    {% for decision, score in scores.items() %}
+    CAST({{ score }} AS BIGINT) AS s{{ decision }}{{ "," if not loop.last }}
+    {% endfor %}
+    FROM {{ source }}
+    {{ dialect.unmerged }}
+) AS scored

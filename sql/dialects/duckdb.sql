@@ -1,0 +1,35 @@
+{% set title, double = "DuckDB", "DOUBLE" %}
+
+{% macro exact_text(x, kind) %}{{ x if kind == "text" else "CAST(%s AS TEXT)" % x }} COLLATE "C"{% endmacro %}
+{% macro half(x) %}CAST({{ x }} AS HUGEINT) // 2{% endmacro %}
+{% macro view(name, query) %}CREATE TEMP VIEW {{ name }} AS{{ "\n" ~ query }}{% endmacro %}
+
+{# Release a scratch view. #}
+{% macro drop_view(name) %}DROP VIEW IF EXISTS {{ name }}{% endmacro %}
+
+{# Add rows to a scratch table. #}
+{% macro insert(name, query) %}INSERT INTO {{ name }} {{ query }}{% endmacro %}
+
+{# For a connection that rsql opened. A long IN list would become a join, whose rows come in any order. #}
+{% macro settings() %}SET enable_progress_bar = false; SET disabled_optimizers = 'in_clause'{% endmacro %}
+
+{# The memory that the engine may use, and its threads. #}
+{% macro limits() %}SELECT current_setting('memory_limit'), current_setting('threads'){% endmacro %}
+
+{# The tables and views that a name could mean. Out: catalog, schema, name, whether the name alone finds it. #}
+{% macro tables() %}
+SELECT table_catalog, table_schema, table_name, in_search_path(table_catalog, table_schema) FROM information_schema.tables ORDER BY 3, 2
+{% endmacro %}
+
+{% macro as_lists(name) %}SELECT CAST(list(COLUMNS(*)) AS VARCHAR) FROM {{ name }}{% endmacro %}
+
+{# Rows that Python shaped and handed over as Arrow, spelled out so that the trace replays. #}
+{% macro spelled_out(name, columns, types, lists) %}
+CREATE TEMP TABLE {{ name }} AS SELECT
+{% for column, type, cells in zip(columns, types, lists) %}
+    unnest(CAST({{ cells | literal }} AS {{ type }}[])) AS {{ column | ident }}{{ "," if not loop.last }}
+{% endfor %}
+{% endmacro %}
+
+{# Open a database file, for reading only. #}
+{% macro attach(path, name) %}ATTACH {{ path | literal }} AS {{ name | ident }} (READ_ONLY, TYPE duckdb); USE {{ name | ident }}{% endmacro %}

@@ -1,0 +1,27 @@
+{% set title, double, greatest, character = "SQLite", "REAL", "max", "char" %}
+
+{% macro typed(type, value) %}'{{ value }}'{% endmacro %}
+{% macro infinity(sign) %}{{ sign }}9e999{% endmacro %}
+{% macro exact_text(x, kind) %}{{ x }} COLLATE BINARY{% endmacro %}
+
+{% macro tables() %}
+SELECT '', 'main', name, TRUE FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY 3
+{% endmacro %}
+
+{# Values have types here, not columns. For each of `names`: 0 if all are integers, 1 if numbers, else 2. #}
+{% macro types(source, names) %}
+SELECT
+{% for name in names %}
+    COALESCE(max(CASE typeof({{ name | ident }}) WHEN 'null' THEN 0 WHEN 'integer' THEN 0 WHEN 'real' THEN 1 ELSE 2 END), 0){{ "," if not loop.last }}
+{% endfor %}
+FROM {{ source }}
+{% endmacro %}
+
+{# The rows, with each of `names` in the one type that `types` gives it. #}
+{% macro typed_rows(source, names, types) %}
+SELECT
+{% for column, type in zip(names | map("ident"), types) %}
+    {{ [column, "CAST(%s AS REAL)" % column, "CASE typeof(%s) WHEN 'blob' THEN hex(%s) ELSE CAST(%s AS TEXT) END" % (column, column, column)][type] }}{{ "," if not loop.last }}
+{% endfor %}
+FROM {{ source }}
+{% endmacro %}

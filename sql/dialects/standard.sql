@@ -1,0 +1,86 @@
+{# How SQL is usually spelled. An engine's file replaces the names and macros that it spells otherwise. #}
+{% set quote, double, text, timestamp, timestamptz = '"', "DOUBLE PRECISION", "TEXT", "TIMESTAMP", "TIMESTAMPTZ" %}
+{% set greatest, character, materialized, not_materialized, unmerged = "greatest", "chr", "MATERIALIZED", "NOT MATERIALIZED", "" %}
+{% set lists_tables = true %}
+
+{# A string, from `parts` that are in turn plain text and one control character. #}
+{% macro string(parts) -%}
+    {{ "(" if parts[1:] }}{% for part in parts %}{{ dialect.quoted(part) if loop.index is odd else " || %s(%d) || " % (dialect.character, part | code_point) }}{% endfor %}{{ ")" if parts[1:] }}
+{%- endmacro %}
+{% macro quoted(text) %}'{{ text.replace("'", "''") }}'{% endmacro %}
+{% macro typed(type, value) %}{{ type }} '{{ value }}'{% endmacro %}
+{% macro infinity(sign) %}CAST('{{ sign }}Infinity' AS {{ dialect.double }}){% endmacro %}
+
+{# A number with NaN as NULL; text that compares by code point; a date or time as seconds. #}
+{% macro without_nan(x, kind) %}{{ x if kind == "decimal" else "NULLIF(%s, 'NaN')" % x }}{% endmacro %}
+{% macro exact_text(x, kind) %}CAST({{ x }} AS TEXT) COLLATE "C"{% endmacro %}
+{% macro seconds(x, kind) %}CAST(extract(epoch FROM {{ x }}) AS {{ dialect.double }}){% endmacro %}
+
+{# Half of an even integer, exactly; and a word with a code placed at a bit. #}
+{% macro half(x) %}{{ x }} / 2{% endmacro %}
+{% macro with_field(code, shift) %}+ {{ code }} * CAST({{ 2 ** shift }} AS BIGINT){% endmacro %}
+
+{# Pair each row with every one of `rows`; or with those that `groups` (number -> rows) lists for its `number`. #}
+{% macro with_each(rows, columns) -%}
+    CROSS JOIN (VALUES {% for row in rows %}({{ row | join(", ") }}){{ ", " if not loop.last }}{% endfor %}) AS listed({{ columns }})
+{%- endmacro %}
+{% macro with_matching(number, groups, columns) -%}
+    JOIN (VALUES
+        {%- for key, rows in groups.items() %}{% for row in rows %} ({{ key }}, {{ row | join(", ") }}){{ "," if not loop.last }}{% endfor %}{{ "," if not loop.last }}{% endfor -%}
+    ) AS matching({{ number }}, {{ columns }}) USING ({{ number }})
+{%- endmacro %}
+
+{# For each of the expressions `xs`, as c0, c1, ...: its number of values; or an array of up to `most` of them. #}
+{% macro distinct_counts(xs, source) %}
+SELECT
+{% for x in xs %}
+    (SELECT count(v) FROM (SELECT DISTINCT {{ x }} AS v FROM {{ source }}) AS each_value) AS c{{ loop.index0 }}{{ "," if not loop.last }}
+{% endfor %}
+{% endmacro %}
+{% macro distinct_values(xs, source, most) %}
+SELECT
+{% for x in xs %}
+    (SELECT array_agg(v) FROM (SELECT DISTINCT {{ x }} AS v FROM {{ source }} WHERE {{ x }} IS NOT NULL LIMIT {{ most }}) AS few) AS c{{ loop.index0 }}{{ "," if not loop.last }}
+{% endfor %}
+{% endmacro %}
+
+{# The `xs` one under another, as attribute and x, each with the `carried` columns. #}
+{% macro stacked(xs, carried, source) %}
+{% for x in xs %}
+        SELECT {{ loop.index0 }} AS attribute, {{ x }} AS x{{ carried }} FROM {{ source }}{{ " UNION ALL" if not loop.last }}
+{% endfor %}
+{% endmacro %}
+
+{# As algorithms/bins/quantiles.sql, by the engine's own function, or nothing if it has none that scales.
+   Each share is a hair under j / bins, so that rounding cannot push an exact rank up by one. #}
+{% macro percentiles(numbers, bins) %}
+SELECT attribute, unnest(percentile_disc(CAST(ARRAY[
+    {%- for j in range(1, bins) %}{{ (j / bins * (1 - 1e-14)) | literal }}{{ ", " if not loop.last }}{% endfor -%}
+] AS {{ dialect.double }}[])) WITHIN GROUP (ORDER BY x))
+FROM {{ numbers }}
+GROUP BY attribute
+{% endmacro %}
+
+{# Each row with rsql_draw, a number below 2147483647 that is the same for one seed and one stored order.
+   It scrambles the row's number by `factors`. #}
+{% macro with_draws(source, factors) %}
+SELECT *, rsql_tie * rsql_tie % 2147483647 * rsql_tie % 2147483647 AS rsql_draw
+FROM (SELECT *, (row_number() OVER () * {{ factors[0] }} + {{ factors[1] }}) % 2147483647 AS rsql_tie FROM {{ source }}) AS numbered
+{% endmacro %}
+
+{# A relation with columns that the engine can tell apart by name. #}
+{% macro renamed(source, names) %}{{ source }}{% endmacro %}
+
+{# A name for a query, and a statement with such names defined before it. #}
+{% macro definition(name, query, once) -%}
+{{ name }} AS {{ dialect.materialized if once else dialect.not_materialized }} (
+{{ query }}
+)
+{%- endmacro %}
+{% macro with_definitions(definitions, statement) -%}
+WITH {{ definitions | join(", ") }}{{ "," ~ statement[4:] if statement.startswith("WITH") else "\n" ~ statement }}
+{%- endmacro %}
+
+{% macro store(name, query) %}CREATE TEMP TABLE {{ name }} AS{{ "\n" ~ query }}{% endmacro %}
+{# Release a scratch table. #}
+{% macro drop(name) %}DROP TABLE IF EXISTS {{ name }}{% endmacro %}

@@ -1,2 +1,0 @@
-{# Send the rows of `query` to the client. #}
-COPY ({{ query }}) TO STDOUT (FORMAT csv, ENCODING 'UTF8')

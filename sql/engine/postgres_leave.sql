@@ -1,3 +1,0 @@
-{# After each statement, failed or not: the transaction is as it was before. #}
-ROLLBACK TO SAVEPOINT {{ name }};
-RELEASE SAVEPOINT {{ name }}

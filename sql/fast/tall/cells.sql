@@ -1,0 +1,8 @@
+{# Cells: the rows of each class and decision of each set, with the class as masked words. See fast/tall/scans.sql.
+   It equals algorithms/cells.sql. #}
+{% from "fast/tall/scans.sql" import counted, names %}
+{{ counted(plan, whole) }}
+cells AS (
+    SELECT question, n, {{ names("x", plan.keys) }} FROM counted
+)
+SELECT * FROM cells

@@ -1,0 +1,11 @@
+{# Tallies: what each of many sets of attributes leaves undecided.
+   In:  plan (the scans), whole (the packed table), measures, exact. See fast/tall/scans.sql.
+   Out: a row for each set; see algorithms/parts/measures.sql.
+   It equals algorithms/tallies.sql. #}
+{% from "fast/tall/scans.sql" import counted, names %}
+{% from "algorithms/parts/measures.sql" import tallies %}
+{{ counted(plan, whole) }}
+cells AS (
+    SELECT question, x0 - (x0 & {{ whole.packing.decision.mask }}) AS x0{% for i in range(1, plan.keys) %}, x{{ i }}{% endfor %}, n FROM counted
+),
+{{ tallies(names("x", plan.keys).split(", "), measures, exact) }}

@@ -1,0 +1,3 @@
+{# Cells: the rows of each class and decision of each set, and one of them. In: rows (base, key, d, row).
+   It equals algorithms/cells.sql. #}
+SELECT base, min(row) AS example, count(*) AS n FROM {{ rows }} GROUP BY base, key, d ORDER BY base, example

@@ -1,0 +1,45 @@
+{# The table as small integers.
+   In:  source; attributes (position -> field and coding); decisions (field and coding of each column).
+   Out: c<position> for each attribute, and d for the decision, whose columns are the digits of one number.
+   Codes follow the order of the values, and NULL's is the last. Many values are coded by a join. #}
+{% from "algorithms/parts/values.sql" import bin, value %}
+{% macro code(x, column) -%}
+    {% set known -%}
+        {% if column.binning -%}
+            {{ bin(x, column) | trim }}
+        {%- elif column.values is none -%}
+            {{ x }}_codes.code
+        {%- elif column.is_range -%}
+            {{ x ~ " - (%s)" % column.values[0] if column.values[0] else x }}
+        {%- elif column.values -%}
+            CASE {{ x }}{% for listed in column.values %} WHEN {{ listed | literal }} THEN {{ loop.index0 }}{% endfor %} END
+        {%- else -%}
+            0
+        {%- endif %}
+    {%- endset %}
+    {{- "COALESCE(%s, %d)" % (known, column.levels) if column.nulls else known }}
+{%- endmacro %}
+{% set columns = attributes.values() | list + decisions %}
+SELECT
+{% for position, (_, column) in attributes.items() %}
+    {{ code("v%d" % loop.index0, column) }} AS c{{ position }},
+{% endfor %}
+    {{ "(" * (decisions | length - 1) }}
+{%- for _, column in decisions %}
+    {{- " * %d + " % column.size if not loop.first }}CAST({{ code("v%d" % (attributes | length + loop.index0), column) }} AS BIGINT){{ ")" if not loop.first }}
+{%- else %}0{% endfor %} AS d
+FROM (
+    SELECT {% for field, _ in columns %}{{ value(field) }} AS v{{ loop.index0 }}{{ ", " if not loop.last }}{% endfor %}
+
+    FROM {{ source }}
+) AS raw
+{% for field, column in columns %}
+{% if not column.binning and column.values is none %}
+LEFT JOIN (
+    SELECT v, row_number() OVER (ORDER BY v) - 1 AS code
+    FROM (SELECT DISTINCT {{ value(field) }} AS v FROM {{ source }}) AS each_value
+    WHERE v IS NOT NULL
+) AS v{{ loop.index0 }}_codes ON v{{ loop.index0 }}_codes.v = v{{ loop.index0 }}
+{% endif %}
+{% endfor %}
+{% if ordered %}ORDER BY ALL{% endif %}

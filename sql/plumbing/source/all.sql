@@ -1,0 +1,2 @@
+{# The table's rows, under a short name. #}
+SELECT * FROM {{ source }}

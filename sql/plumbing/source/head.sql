@@ -1,0 +1,2 @@
+{# The names and types of the columns. #}
+SELECT * FROM {{ source }} LIMIT 0

@@ -1,5 +1,0 @@
-{# The `fields` of `source` as doubles. #}
-{% from "macros/values.sql" import number %}
-SELECT {% for field in fields %}{{ number(field.sql, field.kind) }} AS c{{ loop.index0 }}{{ ", " if not loop.last }}{% endfor %}
-
-FROM {{ source }}

@@ -1,3 +1,0 @@
-{# For each row of `source`: the `carried` expressions as c0, c1, ..., and `answer`, the number of its rule. #}
-SELECT {% for sql in carried %}{{ sql }} AS c{{ loop.index0 }}, {% endfor %}CAST({{ rule }} AS INTEGER) AS answer
-FROM {{ source }}

@@ -1,2 +1,0 @@
-{# Every row of `source`. #}
-SELECT * FROM {{ source }}

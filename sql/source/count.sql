@@ -1,3 +1,0 @@
-{# The rows of `source`, and those of them in which none of `fields` is NULL. #}
-{% from "macros/values.sql" import all_known %}
-SELECT count(*), count(CASE WHEN {{ all_known(fields) }} THEN 1 END) FROM {{ source }}

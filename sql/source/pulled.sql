@@ -1,7 +1,0 @@
-{# The `fields` of `source` in a form that another engine reads back alike. #}
-{% from "macros/values.sql" import value %}
-SELECT
-{% for field in fields %}
-    {{ value(field) if field.kind in ("text", "other", "decimal") else field.sql }} AS c{{ loop.index0 }}{{ "," if not loop.last }}
-{% endfor %}
-FROM {{ source }}

@@ -1,2 +1,0 @@
-{# A `query` that another template wrote. #}
-{{ query }}

@@ -1,7 +1,0 @@
-{# Cells: the rows of each class and decision of each set, with the class as masked words. See macros/scans.sql. #}
-{% from "macros/scans.sql" import counted, names %}
-{{ counted(plan, whole) }}
-cells AS (
-    SELECT question, n, {{ names("x", plan.keys) }} FROM counted
-)
-SELECT * FROM cells

@@ -1,3 +1,0 @@
-{# The rows of `source`, and roughly how many are distinct. The estimate only chooses between plans. #}
-{% from "macros/scans.sql" import names %}
-SELECT count(*), approx_count_distinct(hash({{ names("w", words) }})) FROM {{ source }}

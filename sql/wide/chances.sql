@@ -1,6 +1,0 @@
-{# Chances, from rows (question, class under the base, the candidate's value v, d). #}
-{% from "macros/measures.sql" import chances %}
-WITH counts AS (
-    SELECT question, class, v, d, CAST(count(*) AS DOUBLE) AS n FROM {{ rows }} GROUP BY ALL
-),
-{{ chances(["class"]) }}

@@ -1,6 +1,0 @@
-{# Tallies of base + candidate, from rows (question, class under the base, the candidate's value v, d). #}
-{% from "macros/measures.sql" import tallies %}
-WITH cells AS (
-    SELECT question, class, v, count(*) AS n FROM {{ rows }} GROUP BY question, class, v, d
-),
-{{ tallies(["class", "v"], entropy, "BIGINT") }}

@@ -1,7 +1,0 @@
-{# Tallies: what each of many sets of attributes leaves undecided.
-   In:  rows (base: the set's number, key: a row's codes on that set side by side, d), entropy. #}
-{% from "macros/measures.sql" import tallies %}
-WITH cells AS (
-    SELECT base AS question, key, count(*) AS n FROM {{ rows }} GROUP BY base, key, d
-),
-{{ tallies(["key"], entropy, "BIGINT") }}

@@ -1,2 +1,0 @@
-{# The rows of each value and decision of each attribute, from rows (question: the attribute, v, d). #}
-SELECT question, v, d, count(*) AS n FROM {{ rows }} GROUP BY question, v, d
