@@ -18,18 +18,6 @@ from sklearn.utils import multiclass, validation  # noqa: E402
 
 __all__ = ["ReductSelector", "RuleClassifier"]
 
-if TYPE_CHECKING:  # scikit-learn ships no types
-
-    class _Selector: ...
-
-    class _Classifier: ...
-
-else:
-
-    class _Selector(feature_selection.SelectorMixin, base.BaseEstimator): ...
-
-    class _Classifier(base.ClassifierMixin, base.BaseEstimator): ...
-
 
 class _OnTables:
     discretize: Any
@@ -50,7 +38,7 @@ class _OnTables:
         names = getattr(self, "feature_names_in_", [f"x{place}" for place in range(table.num_columns)])
         return table.rename_columns(list(names))
 
-    def _open(self, x: Any, y: Any) -> tuple["rsql.DecisionTable", NDArray[Any]]:
+    def _open(self, x: Any, y: Any, weights: Any) -> tuple["rsql.DecisionTable", NDArray[Any]]:
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         table, y = self._table(x, reset=True), validation.column_or_1d(y, warn=True)
@@ -58,9 +46,16 @@ class _OnTables:
         validation.assert_all_finite(y, input_name="y")
         multiclass.check_classification_targets(y)
         classes, codes = np.unique(y, return_inverse=True)
-        [decision] = free_names(["class"], table.column_names)
+        decision, weight = free_names(["class", "sample_weight"], table.column_names)
         seed = int(validation.check_random_state(self.random_state).randint(2**31 - 1))
         options = {"discretize": self.discretize, "categorical": self.categorical, "seed": seed}
+        if weights is not None:
+            weights = validation.check_array(
+                weights, ensure_2d=False, dtype="numeric", input_name="sample_weight"
+            )
+            if weights.shape != y.shape or not weights.any():
+                raise ValueError("sample_weight needs one weight for each row, and not all of them zero.")
+            table, options["weight"] = table.append_column(weight, [weights]), weight
         with silenced("nothing_binned"):  # binning is our default here, not the user's wish
             return rsql.open(table.append_column(decision, [codes]), decision=decision, **options), classes
 
@@ -72,7 +67,7 @@ def _column(values: NDArray[Any]) -> pa.Array:
         return pa.array([None if value is None else str(value) for value in values])
 
 
-class ReductSelector(_OnTables, _Selector):
+class ReductSelector(_OnTables, feature_selection.SelectorMixin, base.BaseEstimator):  # type: ignore[misc]
     """Keeps the columns of one reduct. After `fit`, `reduct_` is that reduct."""
 
     def __init__(
@@ -89,8 +84,8 @@ class ReductSelector(_OnTables, _Selector):
         self.method, self.criterion, self.measure, self.margin = method, criterion, measure, margin
         self.discretize, self.categorical, self.random_state = discretize, categorical, random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        with self._open(X, y)[0] as table:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        with self._open(X, y, sample_weight)[0] as table:
             self.reduct_ = table.reduct(
                 method=self.method, criterion=self.criterion, measure=self.measure, margin=self.margin
             )
@@ -102,7 +97,7 @@ class ReductSelector(_OnTables, _Selector):
         return self.support_
 
 
-class RuleClassifier(_OnTables, _Classifier):
+class RuleClassifier(_OnTables, base.ClassifierMixin, base.BaseEstimator):  # type: ignore[misc]
     """Predicts by rules, and by the majority where none matches.
 
     After `fit`, `rules_` are the rules. Their decisions are places in `classes_`.
@@ -125,8 +120,8 @@ class RuleClassifier(_OnTables, _Classifier):
         self.min_support, self.min_confidence, self.max_rules = min_support, min_confidence, max_rules
         self.discretize, self.categorical, self.random_state = discretize, categorical, random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        table, self.classes_ = self._open(X, y)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        table, self.classes_ = self._open(X, y, sample_weight)
         names = ("learner", "min_support", "min_confidence", "max_rules", "margin", "n")
         with table:
             self.rules_ = table.rules(**{name: getattr(self, name) for name in names})

@@ -42,6 +42,7 @@ def open(
     attributes: Columns = None,
     exclude: Columns = None,
     id: Columns = None,
+    weight: str | None = None,
     table: str | None = None,
     query: str | None = None,
     filter: str | None = None,
@@ -55,6 +56,7 @@ def open(
     header: bool = True,
     skip: int | None = None,
     delimiter: str | None = None,
+    quote: str | None = None,
     decimal: str | None = None,
     date_format: str | None = None,
     encoding: str | None = None,
@@ -85,7 +87,11 @@ def open(
         def workspace(changes: dict[str, Any]) -> Workspace:
             options, more = given | changes, list(notices)
             choices, size = _choices(whole, options), options["sample_rows"]
-            sample = None if size is None else opener.sampled(rows, choices.columns, size, check_seed(seed))
+            sample = (
+                None
+                if size is None
+                else opener.sampled(rows, choices.columns, choices.weight, size, check_seed(seed))
+            )
             with listening(more.append):
                 space = Workspace(prepare(sample or rows, choices), seed, progress)
                 warn_of_columns(space.dataset)

@@ -11,7 +11,7 @@ import pytest
 from rsql.counting import counters, packed, packing, plan, tall, wide
 from rsql.engines.duckdb import LocalEngine
 from rsql.sources import source
-from tests import engines
+from tests import servers
 from tests.made import ROOT
 
 LAYOUTS = [
@@ -74,7 +74,7 @@ def needed():
     """CI must have every engine. Elsewhere a missing one skips its tests."""
     try:
         yield
-    except (engines.MissingEngine, ImportError) as missing:
+    except (servers.MissingEngine, ImportError) as missing:
         if os.environ.get("CI"):
             raise
         pytest.skip(str(missing))
@@ -83,20 +83,20 @@ def needed():
 @pytest.fixture
 def duck():
     with duckdb.connect() as connection:
-        yield engines.DuckDB(connection)
+        yield servers.DuckDB(connection)
 
 
 @pytest.fixture(scope="session")
 def postgres_urls():
     with ExitStack() as stack:
         with needed():
-            urls = stack.enter_context(engines.postgres_server())
+            urls = stack.enter_context(servers.postgres_server())
         yield urls
 
 
 @pytest.fixture
 def postgres(postgres_urls):
-    engine = engines.Postgres(*postgres_urls)
+    engine = servers.Postgres(*postgres_urls)
     yield engine
     engine.connection.close()
     engine.owner.close()
@@ -105,8 +105,8 @@ def postgres(postgres_urls):
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
     with needed():
-        session = engines.spark_session(tmp_path_factory.mktemp("spark"))
-    yield engines.Spark(session)
+        session = servers.spark_session(tmp_path_factory.mktemp("spark"))
+    yield servers.Spark(session)
     session.stop()
 
 

@@ -111,3 +111,8 @@ def planted(rows=200):
     }
     columns |= {f"noise{i:02}": draw.integers(0, 2, rows) for i in range(20)}
     return {name: column.tolist() for name, column in (columns | {"d": sum(causes.values())}).items()}
+
+
+def repeated(columns, weights):
+    """The table with each row as often as its weight says."""
+    return pa.table(columns).take(np.repeat(np.arange(len(weights)), weights))

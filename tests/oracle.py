@@ -5,7 +5,18 @@ from collections import Counter
 from fractions import Fraction
 from itertools import combinations
 
+import pytest
+
 MEASURES = ("dependency", "discernibility", "gini", "entropy")
+
+
+def rounded(value):
+    """JSON that equals the same with its floats added in another order."""
+    if isinstance(value, dict):
+        return {key: rounded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(rounded, value))
+    return pytest.approx(value, rel=1e-6, abs=1e-9) if isinstance(value, float) else value
 
 
 def subsets(names):

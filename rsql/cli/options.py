@@ -102,14 +102,18 @@ class SourceOptions:
     filter: Annotated[str | None, _columns(metavar="SQL", help="Keep the rows that meet this condition.")] = (
         None
     )
+    weight: Annotated[str | None, _columns(metavar="COLUMN", help="Each row stands for this many rows.")] = (
+        None
+    )
     null: Annotated[Names, _file(metavar="TEXT", help="Also read this as NULL, such as ? or NA.")] = None
     header: Annotated[
         bool, _file(" /--no-header", show_default=False, help="The first line is data; columns are 1, 2, ...")
     ] = True
     skip: Annotated[int | None, _file(metavar="N", help="Lines above the header (default: found).")] = None
     delimiter: Annotated[
-        str | None, _file(metavar="CHAR", help="The separator, or tab (default: found).")
+        str | None, _file(metavar="CHAR", help="The separator, or tab or space (default: found).")
     ] = None
+    quote: Annotated[str | None, _file(metavar="CHAR", help='What encloses a cell (default: ").')] = None
     decimal: Annotated[
         str | None, _file(metavar="CHAR", help="The decimal mark, . or , (default: found).")
     ] = None

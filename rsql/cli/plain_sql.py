@@ -45,7 +45,9 @@ def sql(
         )
     if question == "dependency" and not everything:
         raise InputError("k compares with all attributes: name them with -a, or give a SOURCE.")
-    origin = replace(origin_of(given["table"], given["query"], None), filter=given["filter"])
+    origin = replace(
+        origin_of(given["table"], given["query"], None), filter=given["filter"], weight=given["weight"]
+    )
     return of_names(
         origin, question, [keys, _split(given["decision"]), _split(given["id"]), everything], **asked
     )

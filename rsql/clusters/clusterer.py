@@ -164,7 +164,9 @@ class Clusterer:
     def condensed(self, name: str, attributes: Array) -> Array:
         blocks: Iterator[pairs.Block]
         if name in NUMERIC:
-            blocks = dissimilarities.from_numbers(name, self._numbers(attributes))
+            blocks = dissimilarities.from_numbers(
+                name, self._numbers(attributes, centred=name == "correlation")
+            )
         else:
             blocks = dissimilarities.from_pairs(self._pair_counts(name), attributes)
         return dissimilarities.condense(
@@ -172,9 +174,10 @@ class Clusterer:
         )
 
     def _pair_counts(self, name: str) -> pairs.PairCounts:
-        space, rows = self._space, self._space.dataset.rows
+        space, rows = self._space, self._space.dataset.stored_rows
         any_decision = name == "full" or not space.dataset.decisions
-        count = rows * (rows - 1) // 2 if any_decision else space.extremes.empty.undiscerned_pairs
+        count = rows * (rows - 1) // 2
+        count = count if any_decision else min(count, space.extremes.empty.undiscerned_pairs)
         few = count <= pairs.MOST_PAIRS and space.engine.can.arrow
         if not few and name != "relative":
             return pairs.FromClasses(space.counter, any_decision)
@@ -186,9 +189,9 @@ class Clusterer:
         matrix = space.counters.matrix
         decision = np.arange(rows) if any_decision or matrix.decision is None else matrix.decision
         row_pairs = pairs.row_pairs(decision, np.random.default_rng(self._seed))
-        return pairs.FromMasks(space.engine.local("relative"), matrix.codes, row_pairs, name == "relative")
+        return pairs.FromMasks(space.engine.local("relative"), matrix, row_pairs, name == "relative")
 
-    def _numbers(self, attributes: Array) -> Array:
+    def _numbers(self, attributes: Array, centred: bool = False) -> Array:
         dataset = self._space.dataset
         names = dataset.named(attributes.tolist())
         if others := [name for name in names if dataset.source.kinds[name] not in (*ORDERED, "boolean")]:
@@ -196,14 +199,17 @@ class Clusterer:
                 f"correlation, euclidean and kmeans need numbers, which {some(others)} do not hold."
             )
         numbers = dataset.numbers(attributes.tolist())
-        known = np.isfinite(numbers)
+        known, weights = np.isfinite(numbers), np.ones(1) if dataset.weights is None else dataset.weights
+        means = (np.where(known, numbers, 0) * weights).sum(axis=1) / np.maximum(
+            (known * weights).sum(axis=1), 1
+        )
         if not known.all():
             self._space.warn_once(
                 "null_as_mean", "For distances between numbers, a NULL is taken as its column's mean."
             )
-            means = np.where(known, numbers, 0).sum(axis=1) / np.maximum(known.sum(axis=1), 1)
             numbers = np.where(known, numbers, means[:, None])
-        return numbers
+        # A row's copies add up in every distance as one longer row does.
+        return np.asarray((numbers - centred * means[:, None]) * np.sqrt(weights))
 
 
 def _most_of_the_memory() -> int:

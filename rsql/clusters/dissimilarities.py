@@ -41,8 +41,7 @@ def from_pairs(counts: PairCounts, attributes: Array) -> Iterator[Block]:
 def from_numbers(name: str, numbers: Array) -> Iterator[Block]:
     from scipy.spatial.distance import cdist
 
-    if name == "correlation":
-        numbers = numbers - numbers.mean(axis=1, keepdims=True)
+    if name == "correlation":  # of numbers that are centred already
         lengths = np.linalg.norm(numbers, axis=1, keepdims=True)
         numbers = numbers / np.where(lengths > 0, lengths, 1)
     step = max(1, _CELLS_A_BLOCK // len(numbers))

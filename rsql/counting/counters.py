@@ -5,11 +5,11 @@ from functools import cached_property
 import numpy as np
 
 from rsql.counting.plain import PlainCounter
-from rsql.counting.protocol import Attributes, EqualityCounter
+from rsql.counting.protocol import Array, Attributes, EqualityCounter
 from rsql.counting.tall import TallCounter
 from rsql.counting.wide import WideCounter
 from rsql.data.dataset import Dataset, Matrix
-from rsql.data.in_engine import InEngine
+from rsql.data.in_engine import SqlDataset
 
 _FEW_ROWS = 512
 
@@ -30,14 +30,14 @@ class Counters:
 
     @cached_property
     def main(self) -> EqualityCounter:
-        if isinstance(self._dataset, InEngine) and not self._dataset.engine.can.bit_operations:
+        if isinstance(self._dataset, SqlDataset) and not self._dataset.engine.can.bit_operations:
             return PlainCounter(self._dataset)
         return self._over(self.matrix) if self._is_wide else TallCounter(self._dataset)
 
     @property
     def _is_wide(self) -> bool:
         dataset = self._dataset
-        return dataset.engine.can.arrow and is_wide(dataset.rows, len(dataset.names))
+        return dataset.engine.can.arrow and is_wide(dataset.stored_rows, len(dataset.names))
 
     def _over(self, matrix: Matrix) -> EqualityCounter:
         if self._is_wide:
@@ -47,13 +47,21 @@ class Counters:
     def shuffled(self, within: Attributes, random: np.random.Generator) -> EqualityCounter:
         """The same table, with its decisions shuffled inside each class of `within`. Close it after use."""
         self._dataset.engine.local("Shuffling the decisions")
-        codes, decision = self.matrix.codes, self.matrix.decision
+        codes, decision, weights = self.matrix.codes, self.matrix.decision, self.matrix.weights
         assert decision is not None
-        keys = list(codes[list(within)])
-        # Two orders that keep each class together, one of them random inside it.
-        steady, drawn = (
-            np.lexsort([tie, *keys]) for tie in (np.arange(len(decision)), random.random(len(decision)))
-        )
-        shuffled = np.empty_like(decision)
-        shuffled[steady] = decision[drawn]
-        return self._over(Matrix(codes, shuffled))
+        if weights is not None:  # only tables with fewer rows than attributes are shuffled
+            rows = np.repeat(np.arange(len(weights)), weights)
+            shuffled = _shuffled(decision[rows], list(codes[list(within)][:, rows]), random)
+            (rows, decision), weights = np.unique([rows, shuffled], axis=1, return_counts=True)
+            return self._over(Matrix(codes[:, rows], decision, weights))
+        return self._over(Matrix(codes, _shuffled(decision, list(codes[list(within)]), random)))
+
+
+def _shuffled(decision: Array, keys: list[Array], random: np.random.Generator) -> Array:
+    # Two orders that keep each class together, one of them random inside it.
+    steady, drawn = (
+        np.lexsort([tie, *keys]) for tie in (np.arange(len(decision)), random.random(len(decision)))
+    )
+    shuffled = np.empty_like(decision)
+    shuffled[steady] = decision[drawn]
+    return shuffled

@@ -8,7 +8,7 @@ from functools import partial
 from rsql.counting.packing import Packing
 from rsql.counting.protocol import members
 from rsql.data.dataset import Dataset, Matrix
-from rsql.data.in_engine import InEngine
+from rsql.data.in_engine import SqlDataset
 from rsql.engines.dialects import Statement
 from rsql.errors import QueryError
 
@@ -33,16 +33,16 @@ class Packed:
 
 def _packing(dataset: Dataset, attributes: int) -> Packing:
     sizes = {attribute: dataset.sizes[attribute] for attribute in members(attributes)}
-    return Packing(sizes, dataset.decision_size if dataset.decisions else dataset.rows + 1)
+    return Packing(sizes, dataset.decision_size if dataset.decisions else dataset.stored_rows + 1)
 
 
-def _query(dataset: InEngine, packing: Packing, masks: Mapping[int, int] | None = None) -> Statement:
+def _query(dataset: SqlDataset, packing: Packing, masks: Mapping[int, int] | None = None) -> Statement:
     words = packing.fields(masks)
     coded = dataset.coded([attribute for fields in words for attribute, _ in fields])
-    return dataset.engine.render("fast/tall/pack", coded=coded, words=words)
+    return dataset.engine.render("fast/tall/pack", coded=coded, words=words, weighted=dataset.weighted)
 
 
-def _own_relation(dataset: InEngine, packing: Packing, masks: Mapping[int, int]) -> str | None:
+def _own_relation(dataset: SqlDataset, packing: Packing, masks: Mapping[int, int]) -> str | None:
     """None if it would take a join, which is better made once for all scans."""
     columns = [dataset.attribute(attribute) for fields in packing.fields(masks) for attribute, _ in fields]
     if any(not column.binning and column.values is None for column in (*columns, *dataset.decisions)):
@@ -52,13 +52,17 @@ def _own_relation(dataset: InEngine, packing: Packing, masks: Mapping[int, int])
 
 def _with_own_decisions(dataset: Dataset, source: str, packing: Packing) -> Statement:
     """Without a decision, each distinct row is its own."""
-    return dataset.engine.render("fast/tall/collapse", source=source, words=packing.words, number_rows=True)
+    return dataset.engine.render(
+        "fast/tall/collapse", source=source, words=packing.words, number_rows=True, weighted=dataset.weighted
+    )
 
 
-def on_the_fly(dataset: InEngine, attributes: int) -> Packed:
+def on_the_fly(dataset: SqlDataset, attributes: int) -> Packed:
     """Only these attributes, packed anew by the statement that needs them."""
     packing = _packing(dataset, attributes if dataset.decisions else (1 << len(dataset.names)) - 1)
-    packed = Packed("packed", packing, dataset.rows, dataset.rows, query=_query(dataset, packing))
+    packed = Packed(
+        "packed", packing, dataset.stored_rows, dataset.rows, dataset.weighted, query=_query(dataset, packing)
+    )
     if dataset.decisions:
         return replace(packed, pack_only=partial(_own_relation, dataset, packing))
     return replace(
@@ -71,7 +75,7 @@ def stored(dataset: Dataset, matrix: Matrix | None = None) -> Packed:
     engine = dataset.engine
     packing = _packing(dataset, (1 << len(dataset.names)) - 1)
     with ExitStack() as lent:
-        if isinstance(dataset, InEngine) and matrix is None:
+        if isinstance(dataset, SqlDataset) and matrix is None:
             query = _query(dataset, packing)
         else:
             words = packing.pack(matrix or dataset.matrix())
@@ -81,21 +85,27 @@ def stored(dataset: Dataset, matrix: Matrix | None = None) -> Packed:
         if not dataset.decisions:
             query = _with_own_decisions(dataset, f"({query}) AS words", packing)
         name = engine.store(query, partial(packing.legend, dataset))
-    packed = Packed(name, packing, dataset.rows, dataset.rows, weighted=not dataset.decisions)
+    rows = dataset.stored_rows if matrix is None else matrix.codes.shape[1]
+    packed = Packed(name, packing, rows, dataset.rows, dataset.weighted or not dataset.decisions)
     return _collapsed(dataset, packed) if engine.can.cheap_statements else packed
 
 
 def _collapsed(dataset: Dataset, packed: Packed) -> Packed:
     engine, legend = dataset.engine, partial(packed.packing.legend, dataset)
     rows, distinct = size_of(dataset, packed.name, packed.packing)
-    if packed.weighted:
+    if not dataset.decisions:  # it is collapsed already
         return replace(packed, rows=rows)
     if rows != packed.rows:
         raise QueryError("The table changed while it was being read. Open it again.", code="table_changed")
     if rows < _LEAST_ROWS_TO_COLLAPSE or distinct > _WORTH_COLLAPSING * rows:
         return packed
     name = engine.store(
-        "fast/tall/collapse", legend, source=packed.name, words=packed.packing.words, number_rows=False
+        "fast/tall/collapse",
+        legend,
+        source=packed.name,
+        words=packed.packing.words,
+        number_rows=False,
+        weighted=packed.weighted,
     )
     engine.drop(packed.name)
     return replace(packed, name=name, rows=size_of(dataset, name, packed.packing)[0], weighted=True)

@@ -79,4 +79,5 @@ class Packing:
             words[0] = matrix.decision
         for attribute, place in self.places.items():
             words[place.word] |= matrix.codes[attribute].astype(np.int64) << place.shift
-        return pa.table({f"w{number}": word for number, word in enumerate(words)})
+        weights = {} if matrix.weights is None else {"n": matrix.weights}
+        return pa.table({f"w{number}": word for number, word in enumerate(words)} | weights)

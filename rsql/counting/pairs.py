@@ -15,6 +15,7 @@ import numpy as np
 import pyarrow as pa
 
 from rsql.counting.protocol import Array, EqualityCounter, Question, extended
+from rsql.data.dataset import Matrix
 from rsql.engines.duckdb import LocalEngine
 
 _LEGEND = "A row is an attribute, and w0, w1, ... have a bit for each pair of rows that it tells apart."
@@ -90,14 +91,18 @@ def _words(flags: Array) -> Array:
 
 
 class FromMasks:
-    """`weighted` makes a pair count once for each attribute of the table that does not discern it."""
+    """With `relative`, a pair counts once for each attribute of the table that does not discern it."""
 
-    def __init__(self, engine: LocalEngine, codes: Array, pairs: tuple[Array, Array], weighted: bool) -> None:
-        self._engine, self._codes, self._pairs = engine, codes, pairs
+    def __init__(
+        self, engine: LocalEngine, matrix: Matrix, pairs: tuple[Array, Array], relative: bool
+    ) -> None:
+        self._engine, self._codes, self._pairs = engine, matrix.codes, pairs
         # A weight is a sum of powers of two, so each power takes the pairs whose weight has it.
         self._planes = {1: np.arange(len(pairs[0]))}
-        if weighted and len(pairs[0]):
-            weights = self._weights()
+        if (relative or matrix.weights is not None) and len(pairs[0]):
+            weights = self._weights().astype(np.int64) if relative else np.ones(len(pairs[0]), np.int64)
+            if matrix.weights is not None:
+                weights = weights.astype(object) * matrix.weights[pairs[0]] * matrix.weights[pairs[1]]
             powers = (1 << bit for bit in range(int(weights.max()).bit_length()))
             self._planes = {power: np.flatnonzero(weights & power) for power in powers}
 
@@ -124,8 +129,10 @@ class FromMasks:
             differ = codes.take(one, axis=1) != codes.take(other, axis=1)
             planes = [_words(differ.take(pairs, axis=1)) for pairs in self._planes.values() if len(pairs)]
             parts.append(np.hstack([*planes, np.zeros((len(codes), 0 if planes else 1), np.int64)]))
-        worth = np.repeat(list(self._planes), [-(-len(pairs) // 63) for pairs in self._planes.values()])
-        return np.vstack(parts), worth if len(worth) else np.ones(1, np.int64)
+        worth = np.repeat(
+            np.array(list(self._planes), float), [-(-len(pairs) // 63) for pairs in self._planes.values()]
+        )
+        return np.vstack(parts), worth if len(worth) else np.ones(1)
 
     def discerned(self, attributes: Array) -> Array:
         return self._bits_set(*self._masks(attributes))

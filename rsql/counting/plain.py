@@ -23,14 +23,14 @@ from rsql.counting.protocol import (
     exact_type,
     extended,
 )
-from rsql.data.in_engine import InEngine
+from rsql.data.in_engine import SqlDataset
 from rsql.data.terms import Term, Terms, terms_of
 
 _MOST_PAIRS = 1_000
 
 
 class PlainCounter:
-    def __init__(self, dataset: InEngine) -> None:
+    def __init__(self, dataset: SqlDataset) -> None:
         self._dataset, self._engine = dataset, dataset.engine
         self.rows = dataset.rows
         self.sizes: Sequence[int] = dataset.sizes
@@ -65,6 +65,7 @@ class PlainCounter:
     def _ask_of_codes(self, template: str, attributes: Attributes, rows: str, **context: Any) -> Array:
         keys = [Term("", f"c{attribute}") for attribute in attributes]
         terms = Terms(f"({rows}) AS coded", keys, [Term("", "d")] if self._dataset.decisions else [], [])
+        terms = replace(terms, weight=Term("", "n")) if self._dataset.weighted else terms
         answer = self._engine.query(f"algorithms/{template}", **terms.context(), **context)
         return np.array([column.to_numpy() for column in answer.columns], np.int64).T
 

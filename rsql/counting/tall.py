@@ -31,7 +31,7 @@ from rsql.counting.protocol import (
 )
 from rsql.counting.selection import Selector
 from rsql.data.dataset import Dataset, Matrix
-from rsql.data.in_engine import InEngine
+from rsql.data.in_engine import SqlDataset
 from rsql.errors import warn
 
 _LEAST_ROWS_TO_NARROW = 3_000
@@ -167,7 +167,7 @@ class TallCounter:
     def _whole(self, asks: Sequence[Ask]) -> Packed:
         if self._chain:
             return self._chain[0]
-        assert isinstance(self._dataset, InEngine)
+        assert isinstance(self._dataset, SqlDataset)
         return packs.on_the_fly(self._dataset, reduce(or_, (base | added for base, added in asks)))
 
     def _fewest_rows(self, attributes: int, whole: Packed) -> Packed:

@@ -22,9 +22,11 @@ from rsql.counting.protocol import (
     Question,
     Tallies,
     ValueCounts,
+    exact_type,
     extended,
 )
 from rsql.data.dataset import Dataset, Matrix
+from rsql.engines.base import Notes
 
 _MASKS_LEGEND = "w0, w1, ... have a bit for each row that has one value; c0, c1, ... for each row of a class."
 _CELLS_A_STATEMENT = 3_000_000
@@ -62,7 +64,7 @@ def _numeric_keys(codes: Array, sets: Sequence[Attributes], bits: int) -> Array:
 class WideCounter:
     def __init__(self, dataset: Dataset, matrix: Matrix) -> None:
         self._dataset, self._engine, self._codes = dataset, dataset.engine.local("This"), matrix.codes
-        self.rows: int = matrix.codes.shape[1]
+        self.rows, self._stored, self._weights = dataset.rows, matrix.codes.shape[1], matrix.weights
         self.sizes: Sequence[int] = dataset.sizes
         self._size_array = np.array(self.sizes)
         self._bits = max(1, int(self._size_array.max() - 1).bit_length())
@@ -75,18 +77,27 @@ class WideCounter:
     def _class_numbers(self) -> Array:
         """Each row's class on all attributes. Without a decision, that is its decision."""
         keys = keys_of(self._codes, [tuple(range(len(self.sizes)))])
-        with self._engine.lend(pa.table({"row": np.arange(self.rows), "key": keys})) as rows:
+        with self._engine.lend(pa.table({"row": np.arange(self._stored), "key": keys})) as rows:
             return np.asarray(self._engine.counts("fast/wide/class_numbers", rows=rows).column(0).to_numpy())
 
     @cached_property
     def _masks(self) -> RowMasks:
         return RowMasks(self._codes, self.sizes, self._decision)
 
+    def _count(self, template: str, notes: Notes = list, **context: Any) -> pa.Table:
+        exact = exact_type(self.rows)
+        run = self._engine.counts if exact == "BIGINT" else self._engine.query
+        return run(template, notes, weight=None if self._weights is None else "n", exact=exact, **context)
+
+    def _decided(self, rows: Array | slice, times: int) -> dict[str, Array]:
+        """The decisions of some rows, and any weights, so many times over."""
+        columns = {"d": self._decision} | ({} if self._weights is None else {"n": self._weights})
+        return {name: np.tile(column[rows], times) for name, column in columns.items()}
+
     def _keyed(self, sets: Sequence[Attributes], first: int = 0, **by_row: Array) -> pa.Table:
-        numbers = np.repeat(np.arange(first, first + len(sets), dtype=np.int32), self.rows)
-        repeated = {
-            name: np.tile(column, len(sets)) for name, column in {"d": self._decision, **by_row}.items()
-        }
+        numbers = np.repeat(np.arange(first, first + len(sets), dtype=np.int32), self._stored)
+        repeated = self._decided(slice(None), len(sets))
+        repeated |= {name: np.tile(column, len(sets)) for name, column in by_row.items()}
         fits = self._bits * max(map(len, sets)) < 64
         keys = _numeric_keys(self._codes, sets, self._bits) if fits else keys_of(self._codes, sets)
         return pa.table({"base": numbers, "key": keys, **repeated})
@@ -99,11 +110,11 @@ class WideCounter:
 
     def _of_sets(self, template: str, sets: Sequence[Attributes], **context: Any) -> Tallies:
         longest = max(map(len, sets))
-        step = max(1, _CELLS_A_STATEMENT // (self.rows * (1 + longest // 32)))
+        step = max(1, _CELLS_A_STATEMENT // (self._stored * (1 + longest // 32)))
         answers, notes = [], partial(self._dataset.describe_sets, sets)
         for start in range(0, len(sets), step):
             with self._engine.lend(self._keyed(sets[start : start + step], start), 32_768) as rows:
-                answers.append(self._engine.counts(template, notes, rows=rows, **context))
+                answers.append(self._count(template, notes, rows=rows, **context))
         return Tallies.gather(len(sets), answers)
 
     def extensions(self, questions: Sequence[Question], *, also: Iterable[Measure] = ()) -> list[Tallies]:
@@ -123,9 +134,9 @@ class WideCounter:
         )
 
     def cells(self, sets: Sequence[Attributes]) -> list[Cells]:
-        with self._engine.lend(self._keyed(sets, row=np.arange(self.rows))) as rows:
+        with self._engine.lend(self._keyed(sets, row=np.arange(self._stored))) as rows:
             bases, examples, n = (
-                column.to_numpy() for column in self._engine.counts("fast/wide/cells", rows=rows).columns
+                column.to_numpy() for column in self._count("fast/wide/cells", rows=rows).columns
             )
         edges = np.searchsorted(bases, np.arange(1, len(sets)))
         return [
@@ -138,22 +149,22 @@ class WideCounter:
     def value_counts(self, conditions: Conditions, earlier: Sequence[Conditions], rows: int) -> ValueCounts:
         def meeting(rule: Conditions) -> Array:
             tests = [np.isin(self._codes[attribute], list(codes)) for attribute, codes in rule.items()]
-            return np.asarray(np.all([np.ones(self.rows, bool), *tests], axis=0))
+            return np.asarray(np.all([np.ones(self._stored, bool), *tests], axis=0))
 
         chosen = np.flatnonzero(np.all([meeting(conditions), *(~meeting(rule) for rule in earlier)], axis=0))
         attributes = np.repeat(np.arange(len(self.sizes), dtype=np.int32), len(chosen))
-        decisions = np.tile(self._decision[chosen], len(self.sizes))
+        decisions = self._decided(chosen, len(self.sizes))
         with self._engine.lend(
-            pa.table({"question": attributes, "v": self._codes[:, chosen].ravel(), "d": decisions})
+            pa.table({"question": attributes, "v": self._codes[:, chosen].ravel(), **decisions})
         ) as source:
-            counts = self._engine.counts("fast/wide/value_counts", rows=source)
+            counts = self._count("fast/wide/value_counts", rows=source)
         return ValueCounts(*(column.to_numpy() for column in counts.columns))
 
     def undiscerned(
         self, sets: Sequence[Attributes], criterion: str | None, first_rows: int | None = None
     ) -> Array:
         with self._engine.lend(
-            self._keyed(sets, row=np.arange(self.rows), whole=self._class_numbers)
+            self._keyed(sets, row=np.arange(self._stored), whole=self._class_numbers)
         ) as rows:
             pairs = self._engine.counts(
                 "fast/wide/undiscerned", rows=rows, criterion=criterion, most=_MOST_PAIRS
@@ -164,17 +175,21 @@ class WideCounter:
     def _masks_pay(self, questions: Sequence[Question]) -> bool:
         """Masks cost a word for each value and class; cells cost much more, but only one for each row."""
         words = self._masks.words
-        if words > _MOST_WORDS or words * self._size_array.sum() > _MOST_MASK_WORDS:
+        if (
+            self._weights is not None
+            or words > _MOST_WORDS
+            or words * self._size_array.sum() > _MOST_MASK_WORDS
+        ):
             return False
         base, candidates = questions[0]
-        classes = min(self.rows // 4 + 1, math.prod(self.sizes[attribute] for attribute in base))
+        classes = min(self._stored // 4 + 1, math.prod(self.sizes[attribute] for attribute in base))
         values = self._size_array[candidates].mean()
-        return bool(values * classes * (words + 4) <= _WORDS_FOR_THE_PRICE_OF_A_CELL * self.rows)
+        return bool(values * classes * (words + 4) <= _WORDS_FOR_THE_PRICE_OF_A_CELL * self._stored)
 
     def _by_masks(self, questions: Sequence[Question], measures: Sequence[Measure]) -> Iterator[pa.Table]:
         masks, first = self._masks, 0
         names = [f"w{word}" for word in range(masks.words)]
-        step = max(1, _CELLS_A_STATEMENT // (self.rows * masks.words))
+        step = max(1, _CELLS_A_STATEMENT // (self._stored * masks.words))
         for start in range(0, len(questions), step):
             part = questions[start : start + step]
             rows = self._keyed(
@@ -211,7 +226,7 @@ class WideCounter:
     def _cells(self, questions: Sequence[Question], mixed_only: bool) -> Iterator[tuple[Array, ...]]:
         """For each candidate and row: the question, the row's class under the base, its value and decision."""
         keyed = self._keyed(
-            [question.base for question in questions], row=np.arange(self.rows, dtype=np.int32)
+            [question.base for question in questions], row=np.arange(self._stored, dtype=np.int32)
         )
         with self._engine.lend(keyed) as source:
             classed = self._engine.counts("fast/wide/classes", rows=source, mixed_only=mixed_only)
@@ -227,7 +242,7 @@ class WideCounter:
                     np.repeat(np.arange(first, first + len(part), dtype=np.int32), len(rows)),
                     np.tile(classes, len(part)),
                     self._codes[part].take(rows, axis=1).ravel(),
-                    np.tile(self._decision[rows], len(part)),
+                    *self._decided(rows, len(part)).values(),
                 )
                 first += len(part)
 
@@ -235,5 +250,7 @@ class WideCounter:
         self, template: str, cells: list[tuple[Array, ...]], context: dict[str, Any]
     ) -> pa.Table:
         columns = [np.concatenate(pieces) for pieces in zip(*cells, strict=True)]
-        with self._engine.lend(pa.table(columns, names=["question", "class", "v", "d"])) as source:
-            return self._engine.counts(template, rows=source, **context)
+        with self._engine.lend(
+            pa.table(columns, names=["question", "class", "v", "d", "n"][: len(columns)])
+        ) as source:
+            return self._count(template, rows=source, **context)

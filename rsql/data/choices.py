@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from rsql.data.attributes import ORDERED, TEMPORAL, Binning, seconds
 from rsql.errors import OptionError, check_choice, some
+from rsql.sources.reading import texts
 from rsql.sources.source import Columns, Source
 
 Discretize = str | Iterable[str] | Mapping[str, str] | None
@@ -41,10 +42,11 @@ class Choices:
     methods: Mapping[str, BinningMethod] = field(default_factory=dict)
     categorical: frozenset[str] = frozenset()
     learnt: Mapping[str, Binning] = field(default_factory=dict)  # from other rows, and applied as they are
+    weight: str | None = None
 
     @property
     def columns(self) -> list[str]:
-        return [*self.ids, *self.attributes, *self.decision]
+        return [*self.ids, *self.attributes, *self.decision, *texts(self.weight)]
 
     def method_for(self, name: str, kind: str, distinct: int) -> BinningMethod | None:
         if name in self.methods or self.method is None:
@@ -67,7 +69,10 @@ def choose(
 ) -> Choices:
     decisions = source.columns(decision, "decision")
     id_columns = source.columns(ids, "id")
-    left_out = {*decisions, *source.columns(exclude, "excluded column")}
+    weight = source.origin.weight
+    if weight in (*decisions, *source.columns(attributes, "attribute")):
+        raise OptionError(f'"{weight}" is the weight, so it can be neither the decision nor an attribute.')
+    left_out = {*decisions, *source.columns(exclude, "excluded column"), weight}
     if attributes is None:
         left_out.update(id_columns, source.set_aside)
     else:
@@ -96,7 +101,15 @@ def choose(
         needy := [m.name for m in (method, *methods.values()) if m and m.name in SUPERVISED]
     ):
         raise OptionError(f"Binning by {needy[0]} needs a decision: add -d COLUMN.", code="no_decision")
-    return Choices(chosen, tuple(decisions), tuple(id_columns), method, methods, as_typed)
+    return Choices(
+        chosen,
+        tuple(decisions),
+        tuple(name for name in id_columns if name != weight),
+        method,
+        methods,
+        as_typed,
+        weight=weight,
+    )
 
 
 def _check_fit(source: Source, name: str, method: BinningMethod, is_categorical: bool) -> None:

@@ -19,14 +19,19 @@ class Learnt:
 NO_NUMBERS = Learnt(Bins(()), is_constant=True)
 
 
-def learn_cuts(engine: Engine, numbers: str, method: BinningMethod, decisions: int) -> dict[int, Learnt]:
-    """`numbers` is a relation of finite values: attribute, x and, for mdl, `decisions` more columns.
+def learn_cuts(
+    engine: Engine, numbers: str, method: BinningMethod, decisions: int, weighted: bool
+) -> dict[int, Learnt]:
+    """`numbers` is a relation of finite values: attribute, x, for mdl `decisions` more columns, and if `weighted` n.
 
     A column with no such value is not in the result.
     """
-    spread = engine.rows("algorithms/bins/spread", numbers=numbers, deviation=method.name == "sigma")
-    proposed = _quantiles(engine, numbers, method.bins) if method.name == "quantile" else {}
-    proposed = mdl.cuts(engine, numbers, decisions) if method.name == "mdl" else proposed
+    weight = "n" if weighted else None
+    spread = engine.rows(
+        "algorithms/bins/spread", numbers=numbers, weight=weight, deviation=method.name == "sigma"
+    )
+    proposed = _quantiles(engine, numbers, weight, method.bins) if method.name == "quantile" else {}
+    proposed = mdl.cuts(engine, numbers, weight, decisions) if method.name == "mdl" else proposed
     learnt = {}
     for attribute, low, high, mean, deviation in spread:
         if method.name == "sigma":
@@ -54,8 +59,8 @@ def _widths(low: float, high: float, bins: int) -> list[float]:
     return [float(f"{low + (high / bins - low / bins) * step:.15g}") for step in range(1, bins)]
 
 
-def _quantiles(engine: Engine, numbers: str, bins: int) -> dict[int, list[float]]:
+def _quantiles(engine: Engine, numbers: str, weight: str | None, bins: int) -> dict[int, list[float]]:
     cuts = defaultdict(list)
-    for attribute, cut in engine.rows("algorithms/bins/quantiles", numbers=numbers, bins=bins):
+    for attribute, cut in engine.rows("algorithms/bins/quantiles", numbers=numbers, weight=weight, bins=bins):
         cuts[attribute].append(cut)
     return cuts

@@ -15,6 +15,7 @@ from rsql.data.choices import Choices
 from rsql.errors import InputError, counted
 from rsql.present.display import listed
 from rsql.sources.source import Columns, Source
+from rsql.sources.weights import weights_of
 
 Array = NDArray[Any]
 
@@ -23,12 +24,14 @@ Array = NDArray[Any]
 class Matrix:
     codes: NDArray[np.unsignedinteger[Any]]  # a row for each attribute
     decision: NDArray[np.int64] | None
+    weights: NDArray[np.int64] | None = None
 
 
 class Dataset(ABC):
     """Attributes are known by their position in `names`."""
 
-    rows: int
+    rows: int  # with weights, all that the stored rows stand for
+    stored_rows: int
     sizes: list[int]  # the number of codes of each attribute
     decisions: list[Attribute]
     constant: list[str]  # columns that binning left with one bin
@@ -62,6 +65,16 @@ class Dataset(ABC):
         """What each code stands for: a value, or the name of a bin."""
         known = attribute.labels if attribute.binning else attribute.values or self._values(attribute)
         return [*known, None] if attribute.nulls else list(known)
+
+    @property
+    def weighted(self) -> bool:
+        return self.choices.weight is not None
+
+    @cached_property
+    def weights(self) -> NDArray[np.int64] | None:
+        """In the order of `numbers`."""
+        weight = self.choices.weight
+        return None if weight is None else weights_of(self.source.to_arrow([weight]), weight)
 
     @property
     def decision_size(self) -> int:

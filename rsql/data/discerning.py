@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from rsql.data.attributes import ORDERED, Bins
 from rsql.data.choices import BinningMethod, Choices
-from rsql.data.in_arrow import InArrow
+from rsql.data.in_arrow import ArrowDataset
 from rsql.data.mdl import midpoint
 from rsql.errors import warn
 from rsql.sources.source import Source
@@ -23,7 +23,7 @@ def with_cuts(source: Source, choices: Choices) -> Choices:
     engine = source.engine.local("Binning by discernibility")
     numeric = tuple(name for name in choices.attributes if source.kinds[name] in ORDERED)
     of_decision = {name: method for name, method in choices.methods.items() if name in choices.decision}
-    raw = InArrow(source, replace(choices, attributes=numeric, method=None, methods=of_decision))
+    raw = ArrowDataset(source, replace(choices, attributes=numeric, method=None, methods=of_decision))
     columns = map(raw.attribute, range(len(numeric)))
     chosen = [
         p
@@ -35,7 +35,8 @@ def with_cuts(source: Source, choices: Choices) -> Choices:
         return choices
     numbers = raw.numbers(chosen)
     cuts: list[list[float]] = [[] for _ in chosen]
-    rows = np.arange(raw.rows)
+    rows = np.arange(raw.stored_rows)
+    weights = np.ones_like(rows) if raw.weights is None else raw.weights
     classes = np.unique(np.isnan(numbers), axis=1, return_inverse=True)[
         1
     ].ravel()  # NULL is a bin from the start
@@ -50,6 +51,7 @@ def with_cuts(source: Source, choices: Choices) -> Choices:
             "x": numbers[:, rows].ravel(),
             "class": np.tile(classes, len(chosen)),
             "d": np.tile(decision[rows], len(chosen)),
+            "n": np.tile(weights[rows], len(chosen)),
         }
         with engine.lend(pa.table(cells).filter(~np.isnan(cells["x"]))) as long:
             best = engine.rows("algorithms/bins/discerning_cut", source=long)

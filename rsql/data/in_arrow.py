@@ -22,20 +22,21 @@ _CELLS_A_BLOCK = 4_000_000
 _SHORT_RANGE = 16
 
 
-class InArrow(Dataset):
+class ArrowDataset(Dataset):
     def __init__(self, source: Source, choices: Choices) -> None:
         super().__init__(source, choices)
         self._all_names = (*choices.attributes, *choices.decision)
         self._table = source.to_arrow(self._all_names)
         self._types = source.types if isinstance(source, Sheet) and self._table is source.table else None
-        self.rows = self._table.num_rows
+        self.stored_rows = self._table.num_rows
+        self.rows = self.stored_rows if self.weights is None else int(self.weights.sum())
         count = len(self._all_names)
-        self._codes: Array = np.zeros((count, self.rows), np.uint8)
+        self._codes: Array = np.zeros((count, self.stored_rows), np.uint8)
         self._levels, self._nulls = np.zeros(count, np.int64), np.zeros(count, np.int64)
         self._binnings: dict[int, Binning] = {}
         self._decision: Array | None = None
         self.decisions = []
-        if self.rows:
+        if self.stored_rows:
             self._code_decision()
             self._code(range(len(self.names)))
         self.sizes = (self._levels + (self._nulls > 0))[: len(self.names)].tolist()
@@ -62,12 +63,12 @@ class InArrow(Dataset):
         return self.engine.query("plumbing/source/columns", source=relation.sql, fields=fields).column(0)
 
     def matrix(self) -> Matrix:
-        return Matrix(self._codes[: len(self.names)], self._decision)
+        return Matrix(self._codes[: len(self.names)], self._decision, self.weights)
 
     def numbers(self, positions: Sequence[int]) -> NDArray[np.float64]:
-        numbers = np.empty((len(self.names), self.rows))
+        numbers = np.empty((len(self.names), self.stored_rows))
         for block, cells in self._blocks(positions):
-            numbers[block] = _as_numbers(cells).reshape(len(block), self.rows)
+            numbers[block] = _as_numbers(cells).reshape(len(block), self.stored_rows)
         return numbers[list(positions)]
 
     def _code_decision(self) -> None:
@@ -89,7 +90,7 @@ class InArrow(Dataset):
                     break
             else:
                 groups.append((types[position], [position]))
-        size = max(1, _CELLS_A_BLOCK // self.rows)
+        size = max(1, _CELLS_A_BLOCK // self.stored_rows)
         for type_, members in groups:
             for start in range(0, len(members), size):
                 block = members[start : start + size]
@@ -113,7 +114,9 @@ class InArrow(Dataset):
             missing = (
                 pc.is_null(cells, nan_is_null=True).to_numpy(zero_copy_only=False).reshape(len(block), -1)
             )
-            self._nulls[block] = np.count_nonzero(missing, axis=1)
+            self._nulls[block] = (
+                np.count_nonzero(missing, axis=1) if self.weights is None else missing @ self.weights
+            )
             self._store(block, *_ranks(_sortable(cells).reshape(missing.shape), missing), missing)
             if choices.method or choices.methods or choices.learnt:
                 self._bin(block, cells, missing)
@@ -137,14 +140,16 @@ class InArrow(Dataset):
             if name in self.choices.learnt:
                 chosen[place] = self.choices.learnt[name]
             elif method and method.name == "top":
-                chosen[place] = commonest(self.source, name, method.bins)
+                chosen[place] = commonest(self, name, method.bins)
             elif method:
                 waiting.setdefault(method, []).append(place)
 
         for place, top in chosen.items():
             if isinstance(top, Top):
                 listed = pa.array(top.values, cells.type)
-                codes = pc.index_in(cells.slice(place * self.rows, self.rows), listed).fill_null(len(listed))
+                codes = pc.index_in(
+                    cells.slice(place * self.stored_rows, self.stored_rows), listed
+                ).fill_null(len(listed))
                 self._store(block[[place]], codes.to_numpy()[None], np.array([top.count]), missing[[place]])
         if waiting or any(isinstance(binning, Bins) for binning in chosen.values()):
             numbers = _as_numbers(cells).reshape(missing.shape)
@@ -156,13 +161,15 @@ class InArrow(Dataset):
         self._binnings.update((int(block[place]), binning) for place, binning in chosen.items())
 
     def _learn(self, block: Array, numbers: Array, method: BinningMethod) -> list[Bins]:
-        long = {"attribute": np.repeat(block.astype(np.int32), self.rows), "x": numbers.ravel()}
+        long = {"attribute": np.repeat(block.astype(np.int32), self.stored_rows), "x": numbers.ravel()}
         if method.is_supervised and self._decision is not None:
             long["d0"] = np.tile(self._decision, len(block))
+        if self.weights is not None:
+            long["n"] = np.tile(self.weights, len(block))
         finite = np.isfinite(long["x"])
         engine = self.engine.local("A table this wide")
         with engine.lend(pa.table(long) if finite.all() else pa.table(long).filter(finite)) as source:
-            by_position = cuts.learn_cuts(engine, source, method, decisions=1)
+            by_position = cuts.learn_cuts(engine, source, method, 1, self.weighted)
         learnt = [by_position.get(position, cuts.NO_NUMBERS) for position in block.tolist()]
         self.constant += [
             self._all_names[p] for p, outcome in zip(block, learnt, strict=True) if outcome.is_constant

@@ -15,6 +15,7 @@ from rsql.data.dataset import Dataset, Matrix
 from rsql.engines.dialects import Statement
 from rsql.engines.kinds import Field
 from rsql.present.display import to_python
+from rsql.sources.reading import texts
 from rsql.sources.source import Source, lowered
 
 _MOST_LISTED = 32  # more values are coded by a join, not by a CASE
@@ -29,11 +30,12 @@ def _chunks(fields: Sequence[Field], size: int = _COLUMNS_A_STATEMENT) -> Iterat
     return (fields[start : start + size] for start in range(0, len(fields), size))
 
 
-class InEngine(Dataset):
+class SqlDataset(Dataset):
     def __init__(self, source: Source, choices: Choices, *, exact: bool = False) -> None:
         """`exact` makes `levels` the number of distinct values, where an upper bound would do for coding."""
         super().__init__(source, choices)
-        self.relation = source.relation([*choices.attributes, *choices.decision])
+        self.relation = source.relation(choices.columns)
+        self._weight = self.relation.weight(choices.weight)
         fields = [self.relation.fields[name] for name in (*choices.decision, *choices.attributes)]
         self._columns = self._summarise(fields, exact)
         if self.rows:
@@ -55,9 +57,9 @@ class InEngine(Dataset):
     def _summarise(self, fields: list[Field], exact: bool) -> dict[str, Attribute]:
         columns = {}
         for chunk in _chunks(fields):
-            self.rows, *figures = self.engine.rows(
-                "plumbing/coding/summary", source=self.relation.sql, fields=chunk
-            )[0]
+            [(self.stored_rows, self.rows, *figures)] = self.engine.rows(
+                "plumbing/coding/summary", source=self.relation.sql, fields=chunk, weight=self._weight
+            )
             # A short range of integers needs no list: it is too small to bin or to identify rows.
             short = 0 if exact else min(FEW_VALUES, max(5, self.rows // 2) - 1)
             for position, field in enumerate(chunk):
@@ -73,7 +75,7 @@ class InEngine(Dataset):
 
     def _list_values(self, fields: Sequence[Field]) -> None:
         # The first rows show cheaply which columns have too many values to list.
-        for rows in (_HEAD_ROWS, None) if self.rows > 5 * _HEAD_ROWS else (None,):
+        for rows in (_HEAD_ROWS, None) if self.stored_rows > 5 * _HEAD_ROWS else (None,):
             few = []
             for chunk in _chunks(fields):
                 lists = self.engine.query(
@@ -102,14 +104,14 @@ class InEngine(Dataset):
             if field.name in self.choices.learnt:
                 self._set_binning(field.name, self.choices.learnt[field.name])
             elif method and method.name == "top":
-                self._set_binning(field.name, commonest(self.source, field.name, method.bins))
+                self._set_binning(field.name, commonest(self, field.name, method.bins))
             elif method and field.name in self.choices.decision:  # supervised cuts must see its bins
                 self._learn([field], method)
             elif method:
                 waiting.setdefault(method, []).append(field)
         in_memory = self.engine.can.cheap_statements
         for method, members in waiting.items():
-            size = max(1, _NUMBERS_A_STATEMENT // self.rows) if in_memory else _COLUMNS_A_STATEMENT
+            size = max(1, _NUMBERS_A_STATEMENT // self.stored_rows) if in_memory else _COLUMNS_A_STATEMENT
             for chunk in _chunks(members, min(size, _COLUMNS_A_STATEMENT)):
                 self._learn(chunk, method)
 
@@ -120,8 +122,9 @@ class InEngine(Dataset):
             source=self.relation.sql,
             fields=fields,
             decisions=decisions if method.is_supervised else [],
+            weight=self._weight,
         )
-        learnt = cuts.learn_cuts(self.engine, numbers, method, len(decisions))
+        learnt = cuts.learn_cuts(self.engine, numbers, method, len(decisions), self.weighted)
         for position, field in enumerate(fields):
             outcome = learnt.get(position, cuts.NO_NUMBERS)
             self._set_binning(field.name, outcome.bins)
@@ -165,7 +168,7 @@ class InEngine(Dataset):
         )
 
     def coded(self, positions: Sequence[int], *, ordered: bool = False) -> Statement:
-        """A query for the codes of these attributes, as c0, c1, ... by position, and of the decision, as d."""
+        """The codes of these attributes, as c0, c1, ... by position; the decision, as d; any weight, as n."""
         columns = self._pairs([self.attribute(position) for position in positions])
         return self.engine.render(
             "plumbing/coding/coded",
@@ -173,15 +176,17 @@ class InEngine(Dataset):
             attributes=dict(zip(positions, columns, strict=True)),
             decisions=self._pairs(self.decisions),
             ordered=ordered,
+            weight=self._weight,
         )
 
     def matrix(self) -> Matrix:
         engine = self.engine.local("This work")
         table = engine.query(self.coded(range(len(self.names)), ordered=True))
-        codes = np.empty((len(self.names), self.rows), np.min_scalar_type(max(self.sizes)))
+        codes = np.empty((len(self.names), self.stored_rows), np.min_scalar_type(max(self.sizes)))
         for position in range(len(self.names)):
             codes[position] = table.column(position).to_numpy()
-        return Matrix(codes, table["d"].cast(pa.int64()).to_numpy() if self.decisions else None)
+        decision = table["d"].cast(pa.int64()).to_numpy() if self.decisions else None
+        return Matrix(codes, decision, table["n"].to_numpy() if self.weighted else None)
 
     def numbers(self, positions: Sequence[int]) -> NDArray[np.float64]:
         fields = [self.relation.fields[self.names[position]] for position in positions]
@@ -189,9 +194,14 @@ class InEngine(Dataset):
         return np.array([column.to_numpy() for column in table.columns], np.float64)
 
 
-def commonest(source: Source, name: str, count: int) -> Top:
-    relation = source.relation([name])
-    values = source.engine.query(
-        "algorithms/bins/top", source=relation.sql, field=relation.fields[name], count=count
+def commonest(dataset: Dataset, name: str, count: int) -> Top:
+    weight = dataset.choices.weight
+    relation = dataset.source.relation([name, *texts(weight)])
+    context: dict[str, Any] = {
+        "field": relation.fields[name],
+        "count": count,
+        "weight": relation.weight(weight),
+    }
+    return Top(
+        in_order(dataset.engine.query("algorithms/bins/top", source=relation.sql, **context).column(0))
     )
-    return Top(in_order(values.column(0)))

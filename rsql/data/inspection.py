@@ -67,10 +67,10 @@ class Inspection(Result):
 
 
 def inspect(dataset: Dataset, notices: Sequence[Notice]) -> Inspection:
-    source, used = dataset.source, {*dataset.choices.decision, *dataset.names}
+    source, used = dataset.source, {*dataset.choices.decision, *dataset.names, dataset.choices.weight}
     aside = [name for name in source.set_aside if name not in used and source.kinds[name] != "nested"]
     names = (*dataset.choices.decision, *dataset.names, *aside)
-    raw = code(source, Choices(names), exact=True)
+    raw = code(source, Choices(names, weight=dataset.choices.weight), exact=True)
     coded = [*dataset.decisions, *map(dataset.attribute, range(len(dataset.names)))]
     roles = ["decision"] * len(dataset.decisions) + ["attribute"] * len(dataset.names)
     columns = {}

@@ -18,9 +18,11 @@ def midpoint(low: float, high: float) -> float:
     return next((cut for cut in (float(f"{middle:.12g}"), middle) if low <= cut < high), low)
 
 
-def cuts(engine: Engine, numbers: str, decisions: int) -> dict[int, list[float]]:
+def cuts(engine: Engine, numbers: str, weight: str | None, decisions: int) -> dict[int, list[float]]:
     """All columns, and all intervals of one depth, are searched together."""
-    cells = engine.query("algorithms/bins/decision_counts", numbers=numbers, decisions=decisions)
+    cells = engine.query(
+        "algorithms/bins/decision_counts", numbers=numbers, weight=weight, decisions=decisions
+    )
     if not cells.num_rows:
         return {}
     attribute, x, decision, n = (

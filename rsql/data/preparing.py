@@ -4,8 +4,8 @@ from rsql.data import discerning
 from rsql.data.attributes import ORDERED
 from rsql.data.choices import Choices
 from rsql.data.dataset import Dataset
-from rsql.data.in_arrow import InArrow
-from rsql.data.in_engine import InEngine
+from rsql.data.in_arrow import ArrowDataset
+from rsql.data.in_engine import SqlDataset
 from rsql.errors import InputError, counted, some, warn
 from rsql.sources import source as sources
 from rsql.sources.source import Sheet, Source
@@ -14,7 +14,7 @@ from rsql.sources.source import Sheet, Source
 def prepare(source: Source, choices: Choices) -> Dataset:
     """The table without the rows whose decision is NULL."""
     if choices.decision:
-        rows, decided = source.count_rows(choices.decision)
+        rows, decided = source.count_rows(choices.decision, choices.weight)
         if rows and not decided:
             raise InputError(f"{source.label} has no rows with a decision: {some(choices.decision)} is NULL.")
         if decided < rows:
@@ -37,8 +37,8 @@ def code(source: Source, choices: Choices, *, exact: bool = False) -> Dataset:
     width = len(choices.attributes)
     wide = width > sources.MOST_BOUND_COLUMNS and source.engine.can.arrow
     if wide and (isinstance(source, Sheet) or source.count_rows()[0] * width <= sources.MOST_CELLS_IN_MEMORY):
-        return InArrow(source, choices)
-    return InEngine(source, choices, exact=exact)
+        return ArrowDataset(source, choices)
+    return SqlDataset(source, choices, exact=exact)
 
 
 def nearly_identifies(distinct: int, rows: int) -> bool:

@@ -9,6 +9,7 @@ from rsql.data.dataset import Dataset
 from rsql.engines.dialects import Dialect
 from rsql.errors import InputError, suggestion
 from rsql.present.display import show
+from rsql.sources.reading import texts
 from rsql.sources.source import Relation
 
 
@@ -26,6 +27,7 @@ class Terms:
     decision: list[Term]
     ids: list[Term]
     inside: str | None = None  # the condition that puts a row in the set to approximate
+    weight: Term | None = None
 
     def context(self) -> dict[str, Any]:
         return dict(vars(self))
@@ -33,7 +35,11 @@ class Terms:
     def anonymous(self) -> "Terms":
         """With names that every engine returns intact. Python puts the user's own back."""
         return replace(
-            self, keys=_numbered(self.keys), decision=_numbered(self.decision), ids=_numbered(self.ids)
+            self,
+            keys=_numbered(self.keys),
+            decision=_numbered(self.decision),
+            ids=_numbered(self.ids),
+            weight=self.weight and replace(self.weight, name="weight"),
         )
 
 
@@ -46,11 +52,16 @@ def term(relation: Relation, attribute: Attribute, dialect: Dialect) -> Term:
     return Term(attribute.name, sql, attribute.labels)
 
 
+def weight_term(relation: Relation, column: str | None) -> Term | None:
+    return Term(column, sql) if column is not None and (sql := relation.weight(column)) else None
+
+
 def terms_of(
     dataset: Dataset, using: Sequence[int], ids: Sequence[str] = (), concept: str | None = None
 ) -> Terms:
     relation = dataset.source.relation(
-        [*ids, *dataset.named(using), *dataset.choices.decision], concept or ""
+        [*ids, *dataset.named(using), *dataset.choices.decision, *texts(dataset.choices.weight)],
+        concept or "",
     )
     keys = [term(relation, dataset.attribute(position), dataset.engine.dialect) for position in using]
     return terms_over(dataset, relation, keys, ids, concept)
@@ -62,7 +73,9 @@ def terms_over(
     dialect = dataset.engine.dialect
     decision = [term(relation, column, dialect) for column in dataset.decisions]
     carried = [Term(name, dialect.expand("values.value", relation.fields[name])) for name in ids]
-    return Terms(relation.sql, keys, decision, carried, concept)
+    return Terms(
+        relation.sql, keys, decision, carried, concept, weight_term(relation, dataset.choices.weight)
+    )
 
 
 def decision_codes(dataset: Dataset, value: Any) -> list[int]:

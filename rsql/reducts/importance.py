@@ -10,17 +10,16 @@ import numpy as np
 import pyarrow as pa
 
 from rsql.counting.protocol import Attributes
-from rsql.data.choices import Choices
-from rsql.data.preparing import code
 from rsql.errors import InputError
 from rsql.present.display import Grid, percent
 from rsql.present.results import Result, summary_of
 from rsql.reducts.family import Family, Member
+from rsql.reducts.shuffled_copies import with_shuffled_copies
 from rsql.search.goal import Goal
 from rsql.search.growth import without
 from rsql.search.proposers import Pool
 from rsql.search.runs import search, seeded_run
-from rsql.sources.source import Columns, from_arrow
+from rsql.sources.source import Columns
 from rsql.workspace import Workspace
 
 _LEAST_RUNS, _MOST_RUNS = 20, 200
@@ -68,21 +67,8 @@ def _significances(goal: Goal, sets: Sequence[Attributes]) -> dict[int, list[flo
     return losses
 
 
-def _with_shuffled_copies(space: Workspace, seed: int) -> Workspace:
-    matrix = space.counters.matrix
-    columns = [*matrix.codes, *np.random.default_rng(seed).permuted(matrix.codes, axis=1)]
-    names = tuple(map(str, range(len(columns))))
-    table = pa.table([*columns, matrix.decision], [*names, "d"])
-    return Workspace(
-        code(
-            from_arrow(space.engine.local("Importance"), table, "the shuffled table"), Choices(names, ("d",))
-        )
-    )
-
-
 def importance(space: Workspace, given: Iterable[Columns]) -> Importance:
     space.need_decision("Importance")
-    space.engine.local("Importance shuffles columns, which")
     sets = [space.dataset.positions(names) for names in given]
     if not sets:
         raise InputError("The family has no reducts to weigh attributes by.")
@@ -98,18 +84,15 @@ def importance(space: Workspace, given: Iterable[Columns]) -> Importance:
     real = _significances(Goal(space.extremes, given.criterion, given.measure, given.margin), sets)
 
     # The same kind of search, on the table with a shuffled copy beside each column.
-    doubled, count = _with_shuffled_copies(space, space.seed), len(space.dataset.names)
-    goal = Goal(doubled.extremes, given.criterion, given.measure, given.margin)
-    method, pool = (
-        "ordered" if given.method in ("ordered", "or-dad", "all") else "random",
-        Pool([np.arange(2 * count)]),
-    )
-    runs = [
-        seeded_run(method, pool, given.candidates, space.seed, run)
-        for run in range(min(max(len(sets), _LEAST_RUNS), _MOST_RUNS))
-    ]
-    uses = _significances(goal, [growth.chosen for growth in search(goal, runs, progress=space.progress)])
-    doubled.counter.close()
+    count = len(space.dataset.names)
+    method = "ordered" if given.method in ("ordered", "or-dad", "all") else "random"
+    pool, numbers = Pool([np.arange(2 * count)]), range(min(max(len(sets), _LEAST_RUNS), _MOST_RUNS))
+    runs = [seeded_run(method, pool, given.candidates, space.seed, number) for number in numbers]
+    with space.engine.scope():
+        goal = Goal(
+            Workspace(with_shuffled_copies(space)).extremes, given.criterion, given.measure, given.margin
+        )
+        uses = _significances(goal, [growth.chosen for growth in search(goal, runs, progress=space.progress)])
     shuffled = {attribute - count: losses for attribute, losses in uses.items() if attribute >= count}
     luckiest = max(map(len, shuffled.values()), default=0) / len(runs)
     weights = [

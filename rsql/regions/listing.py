@@ -10,19 +10,24 @@ import pyarrow as pa
 from rsql.counting.protocol import Attributes
 from rsql.counting.wide import keys_of
 from rsql.data.dataset import Dataset
-from rsql.data.in_arrow import InArrow
+from rsql.data.in_arrow import ArrowDataset
 from rsql.data.terms import Term, Terms, terms_of, terms_over
 from rsql.engines.base import Engine
 from rsql.present.display import SHOWN_ROWS, Grid, free_names
 from rsql.sources import source as sources
+from rsql.sources.reading import texts
 from rsql.sources.source import bound, users_sql
 
 
 def listed_terms(
     dataset: Dataset, using: Attributes, ids: Sequence[str] = (), concept: str | None = None
 ) -> Terms:
-    ids = [name for name in ids if name not in (*dataset.named(using), *dataset.choices.decision)]
-    if isinstance(dataset, InArrow) and len(using) > sources.MOST_BOUND_COLUMNS:
+    ids = [
+        name
+        for name in ids
+        if name not in (*dataset.named(using), *dataset.choices.decision, dataset.choices.weight)
+    ]
+    if isinstance(dataset, ArrowDataset) and len(using) > sources.MOST_BOUND_COLUMNS:
         return _by_first_row(dataset, using, ids, concept)
     terms = terms_of(dataset, using, ids, concept)
     if concept:
@@ -32,14 +37,14 @@ def listed_terms(
     return terms
 
 
-def _by_first_row(dataset: InArrow, using: Attributes, ids: Sequence[str], concept: str | None) -> Terms:
+def _by_first_row(dataset: ArrowDataset, using: Attributes, ids: Sequence[str], concept: str | None) -> Terms:
     """Thousands of values cannot name a class, so the number of its first row does."""
     engine = dataset.engine.local("A table this wide")
-    numbers = np.arange(1, dataset.rows + 1)
+    numbers = np.arange(1, dataset.stored_rows + 1)
     keyed = pa.table({"base": numbers * 0, "key": keys_of(dataset.matrix().codes, [using]), "row": numbers})
     with engine.lend(keyed) as rows:
         first_rows = engine.query("fast/wide/classes", rows=rows, mixed_only=False)["class"]
-    theirs = [*ids, *dataset.choices.decision]
+    theirs = [*ids, *dataset.choices.decision, *texts(dataset.choices.weight)]
     row, first_row, inside = free_names(["row", "first row", "inside"], theirs)
     columns = {row: numbers, first_row: first_rows}
     columns.update(zip(theirs, dataset.source.to_arrow(theirs).columns if theirs else [], strict=True))
@@ -59,6 +64,7 @@ class Listing:
     context: dict[str, Any]
     names: list[str]  # of its columns
     theirs: list[str]  # those that hold the user's values
+    weighted: bool  # it lists a stored row once, with its weight last
 
     def stream(self) -> pa.RecordBatchReader:
         rows = self.engine.stream(self.template, **self.context, limit=None)
@@ -68,6 +74,9 @@ class Listing:
     def grid(self, total: int, rows: int = SHOWN_ROWS, leading: Sequence[str] = ()) -> Grid:
         """The `leading` columns move up to follow the first."""
         head = self.engine.query(self.template, **self.context, limit=rows).rename_columns(self.names)
+        if self.weighted:
+            listed = f"({self.engine.render(self.template, **self.context, limit=None)}) AS listed"
+            total = self.engine.rows("plumbing/source/count", source=listed, fields=[], weight=None)[0][0]
         return Grid(
             head.select(list(dict.fromkeys([self.names[0], *leading, *self.names]))), self.theirs, total
         )
@@ -82,7 +91,10 @@ def listing(
     after: Sequence[str] = (),
     **context: Any,
 ) -> Listing:
-    """Its columns are `before`, the ids, the keys, the decision, and `after`."""
+    """Its columns are `before`, the ids, the keys, the decision, `after`, and a row's weight."""
     theirs = [term.name for term in (*terms.ids, *terms.keys, *terms.decision)]
-    names = [*free_names(before, theirs), *theirs, *free_names(after, theirs)]
-    return Listing(engine, f"algorithms/{template}", terms.anonymous().context() | context, names, theirs)
+    weight = [terms.weight.name] if terms.weight and template != "classes" else []
+    names = [*free_names(before, theirs + weight), *theirs, *free_names(after, theirs + weight), *weight]
+    return Listing(
+        engine, f"algorithms/{template}", terms.anonymous().context() | context, names, theirs, bool(weight)
+    )

@@ -6,7 +6,7 @@ from typing import Any
 
 from rsql.data.attributes import Attribute
 from rsql.data.dataset import Dataset
-from rsql.data.terms import Term, Terms, has_value, term
+from rsql.data.terms import Term, Terms, has_value, term, weight_term
 from rsql.engines.dialects import Dialect, dialect_named
 from rsql.engines.kinds import Field
 from rsql.errors import InputError, check_choice
@@ -36,6 +36,8 @@ def _relation(
     origin: Origin, columns: Sequence[Attribute], decision: Sequence[str], dialect: Dialect
 ) -> Relation:
     fields = {column.name: Field(column.name, dialect.ident(column.name), column.kind) for column in columns}
+    if (weight := origin.weight) is not None:
+        fields[weight] = Field(weight, dialect.ident(weight), "integer")
     if origin.file and dialect is dialect_named():
         source = origin.file()
     elif origin.table or origin.query:
@@ -43,7 +45,9 @@ def _relation(
     else:
         raise InputError("The query needs a table to read from: name it with --table.")
     decided = [fields[name] for name in decision]
-    source = dialect.expand("questions.chosen_rows", source, origin.filter, decided)
+    source = dialect.expand(
+        "questions.chosen_rows", source, origin.filter, decided, weight and dialect.ident(weight)
+    )
     return Relation(
         source, {name: lowered(field) for name, field in fields.items()} if origin.ignore_case else fields
     )
@@ -61,7 +65,7 @@ def _terms(
     keys, decision, ids, everything = (
         [term(relation, column, dialect) for column in group] for group in groups
     )
-    return Terms(relation.sql, keys, decision, ids, concept), everything
+    return Terms(relation.sql, keys, decision, ids, concept, weight_term(relation, origin.weight)), everything
 
 
 def of_table(

@@ -51,8 +51,8 @@ def build(table: DecisionTable, source: str, options: dict[str, Any]) -> Report:
                 space.origin.file is not None or not space.dataset.source.from_text,
             )
             made.append(part)
-        if not findings.local:
-            left_out.append("Cross-validation and shuffles need the rows here: add --pull or --sample-rows.")
+        if not findings.local and findings.wide:
+            left_out.append("Shuffles need the rows here: add --pull or --sample-rows.")
         counts = f"{counted(findings.table.rows, 'row')}, {counted(len(findings.table.attributes), 'column')}"
         return Report(
             f"What decides {', '.join(findings.table.decision)}",

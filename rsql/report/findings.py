@@ -134,7 +134,7 @@ class Findings:
     @cached_property
     def scores(self) -> list[Scored]:
         """Of the rules shown; and on a wide table of an ensemble too, which is too long to show."""
-        if not self.local or self.table.rows < 2:
+        if self.table.rows < (2 if self.local else _FEW_ROWS):
             return []
         shared: dict[str, Any] = {
             "default": "majority",

@@ -63,7 +63,11 @@ def _sample(fitted: Fitted) -> None:
     table = fitted.table
     most = min(_MOST_ROWS, max(_LEAST_SAMPLE, _MOST_CELLS // len(table.attributes)))
     in_place = not workspace_of(table).engine.can.arrow  # a sample would copy rows out of the server
-    if table.rows > most and not in_place and fitted.options.get("sample_rows") is None:
+    if (
+        workspace_of(table).dataset.stored_rows > most
+        and not in_place
+        and fitted.options.get("sample_rows") is None
+    ):
         fitted.change(
             f"It works on a random sample of {most:,} of the {table.rows:,} rows.", sample_rows=most
         )

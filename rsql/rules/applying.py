@@ -10,6 +10,7 @@ from rsql.errors import InputError
 from rsql.rules import lookup
 from rsql.rules.model import Model, ModelColumn
 from rsql.rules.writing import Writer
+from rsql.sources.reading import texts
 from rsql.sources.source import Source
 
 _MOST_RULES_IN_A_CASE = 300
@@ -36,10 +37,13 @@ def as_the_model_knows(field: Field, column: ModelColumn, double: str) -> Field:
 class Application:
     """An answer is the number of a rule or, for an ensemble, of a decision."""
 
-    def __init__(self, model: Model, source: Source, also: Sequence[str] = ()) -> None:
+    def __init__(
+        self, model: Model, source: Source, also: Sequence[str] = (), weight: str | None = None
+    ) -> None:
         self.model, self.engine = model, source.engine
         names = [source.column(column.name, "the model's column") for column in model.columns]
-        self.relation = source.relation([*names, *also])
+        self.relation = source.relation([*names, *also, *texts(weight)])
+        self.weight = self.relation.weight(weight)
         self._fields = [
             as_the_model_knows(self.relation.fields[name], column, self.engine.dialect.double)
             for name, column in zip(names, model.columns, strict=True)
@@ -68,6 +72,7 @@ class Application:
 
     def counts(self, carried: Sequence[str] = ()) -> list[tuple[Any, ...]]:
         """For each combination of the carried values and an answer, its rows."""
+        query = self.query([*carried, *texts(self.weight)])
         return self.engine.rows(
-            "algorithms/rules/answer_counts", query=self.query(carried), carried=len(carried)
+            "algorithms/rules/answer_counts", query=query, carried=len(carried), weighted=bool(self.weight)
         )

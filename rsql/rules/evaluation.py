@@ -1,7 +1,7 @@
 """How well rules predict rows that they were not learnt from."""
 
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from rsql.data.attributes import Attribute
-from rsql.data.subsets import Folds
+from rsql.data.subsets import split_in_folds
 from rsql.errors import InputError, counted, silenced, some, warn
 from rsql.present.display import Grid, free_names, percent, show
 from rsql.present.results import Result
@@ -21,6 +21,7 @@ from rsql.rules.learning import learn
 from rsql.rules.model import Model
 from rsql.rules.predictions import open_for
 from rsql.sources.source import Source
+from rsql.sources.weights import weighed
 from rsql.workspace import Workspace
 
 _MOST_SHOWN_DECISIONS = 12
@@ -101,7 +102,10 @@ class Evaluator:
     def on_test(self, given: Any, options: dict[str, Any]) -> Evaluation:
         model = learn(self._learning, self._space)
         with ExitStack() as resources:
-            self._score(model, open_for(model, given, options, resources, with_decision=True))
+            test = open_for(model, given, options, resources, with_decision=True)
+            # Counts may be learnt from and raw rows tested on, so the test need not have the weight.
+            weight = next(iter(test.matches(self._space.origin.weight or "")), None)
+            self._score(model, test if weight is None else weighed(test, weight), weight)
         if not self._confusion:
             raise InputError("The test table has no rows with a decision.")
         return self._result(None)
@@ -117,13 +121,12 @@ class Evaluator:
                 "leaked_choice",
                 "The attributes or clusters were chosen with all rows in view, so this accuracy is too hopeful.",
             )
-        split = Folds(space.dataset, folds, space.seed)
-        for fold in range(folds):
-            space.progress("cross-validating", fold, folds)
-            with silenced(), space.engine.scope():  # the whole table's warnings have been given
-                learning_rows, held_out = split.rows(fold)
-                trained = Workspace(learning_rows.refit(), space.seed)
-                self._score(learn(self._learning, trained), held_out.source)
+        # The whole table's warnings have been given.
+        with silenced(), closing(split_in_folds(space.dataset, folds, space.seed)) as split:
+            for fold, (learning_rows, held_out) in enumerate(split):
+                space.progress("cross-validating", fold, folds)
+                model = learn(self._learning, Workspace(learning_rows.refit(), space.seed))
+                self._score(model, held_out.source, held_out.choices.weight)
         result = self._result(folds)
         if rare := [show(score.decision) for score in result.classes if score.rows < folds]:
             warn(
@@ -132,9 +135,9 @@ class Evaluator:
             )
         return result
 
-    def _score(self, model: Model, source: Source) -> None:
+    def _score(self, model: Model, source: Source, weight: str | None) -> None:
         names = [source.column(column.name, "the decision") for column in model.decision]
-        application, dialect = Application(model, source, names), source.engine.dialect
+        application, dialect = Application(model, source, names, weight), source.engine.dialect
         columns = [
             Attribute(c.name, c.kind, c.binning.count if c.binning else 0, 0, c.binning)
             for c in model.decision

@@ -51,11 +51,12 @@ class Predictions(RowResult):
     ) -> None:
         self._model, self._given, self._options = model, given, options
         self._majority, self._details = majority, details
+        self._stored_rows: int | None = None
         self._counts: tuple[int, int] | None = None
         with ExitStack() as resources:
             source = open_for(model, given, options, resources, with_decision=False)
             self._ids = source.columns(ids, "id")
-            application = Application(model, source, self._ids)
+            application = Application(model, source, self._ids, source.origin.weight)
             # A file is read once and kept. A user's connection is let go between readings.
             owned = source.engine.can.arrow and not source.engine.borrowed and not options.get("pull")
             self._application = application if owned else None
@@ -63,11 +64,10 @@ class Predictions(RowResult):
                 weakref.finalize(self, resources.pop_all().close)
 
     def _apply(self, resources: ExitStack) -> Application:
-        return self._application or Application(
-            self._model,
-            open_for(self._model, self._given, self._options, resources, with_decision=False),
-            self._ids,
-        )
+        if self._application:
+            return self._application
+        source = open_for(self._model, self._given, self._options, resources, with_decision=False)
+        return Application(self._model, source, self._ids, source.origin.weight)
 
     def _batches(self) -> Iterator[pa.RecordBatch]:
         """An empty batch first, which gives the schema."""
@@ -87,7 +87,7 @@ class Predictions(RowResult):
                     matched + len(batch) - batch.column(len(self._ids)).null_count,
                 )
                 yield shape(batch)
-        self._counts = rows, matched
+        self._stored_rows, self._counts = rows, self._counts if application.weight else (rows, matched)
 
     def stream(self) -> pa.RecordBatchReader:
         batches = self._batches()
@@ -101,7 +101,9 @@ class Predictions(RowResult):
         return self._counts
 
     def __len__(self) -> int:
-        return self._tally()[0]
+        if self._options.get("weight") is None:
+            return self._tally()[0]
+        return sum(map(len, self._batches())) if self._stored_rows is None else self._stored_rows
 
     @property
     def coverage(self) -> float:
@@ -124,7 +126,7 @@ class Predictions(RowResult):
             yield from self._decisions(batch)
 
     def _figures(self) -> dict[str, Any]:
-        figures: dict[str, Any] = {"rows": len(self), "coverage": self.coverage}
+        figures: dict[str, Any] = {"rows": self._tally()[0], "coverage": self.coverage}
         return figures | ({"details": records(self.to_arrow())} if self._ids or self._details else {})
 
     def _json_batches(self) -> Iterator[list[Any]]:
@@ -132,7 +134,7 @@ class Predictions(RowResult):
 
     def _summary(self) -> list[str]:
         rest = "" if self.coverage == 1 else f" The rest get {'the majority' if self._majority else 'NULL'}."
-        return [f"{counted(len(self), 'row')}; the rules cover {percent(self.coverage)}.{rest}"]
+        return [f"{counted(self._tally()[0], 'row')}; the rules cover {percent(self.coverage)}.{rest}"]
 
     def _parts(self) -> list[str | Grid]:
         summary, head = self._summary(), []

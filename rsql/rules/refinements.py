@@ -74,7 +74,7 @@ class Candidates:
                         for part in (each, of_shape[:, :, column])
                     )
                     needed = ways + self._significant
-                    allowed = (n >= least_rows) & (hits * rows > n * totals[column])
+                    allowed = (n >= least_rows) & (hits * float(rows) > n * float(totals[column]))
                     allowed &= _evidence(hits, n, totals[column], rows) >= needed
                     scores = np.where(allowed, score(hits, n, column), -np.inf)
                     place, last = np.unravel_index(scores.argmax(), scores.shape)

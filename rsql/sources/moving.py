@@ -1,22 +1,57 @@
 """Bring a table, or a sample of it, into the local engine."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from rsql.engines.duckdb import LocalEngine
-from rsql.sources.source import Relation, Sheet, Source, Stored
+from rsql.engines.kinds import Field
+from rsql.sources.source import Relation, Sheet, Source, Stored, from_arrow
+from rsql.sources.weights import draw_copies, weights_of, with_weights
+
+_ARRIVAL = "rsql_arrival"
 
 
 def sample(source: Source, rows: int, seed: int) -> Source:
     random = np.random.default_rng(seed)
     if isinstance(source, Sheet):
         return source.take(np.sort(random.permutation(source.table.num_rows)[:rows]))
+    return _drawn(source, rows, None, random)
+
+
+def _drawn(source: Source, rows: int, weight: str | None, random: np.random.Generator) -> Stored:
     relation, engine = source.relation(source.kinds), source.engine
-    factors = random.integers(2**20, 2**29, 2).tolist()
-    query = engine.render("plumbing/source/sample", source=relation.sql, rows=rows, factors=factors)
+    context = {
+        "rows": rows,
+        "factors": random.integers(2**20, 2**29, 2).tolist(),
+        "weight": relation.weight(weight),
+    }
+    query = engine.render("plumbing/source/sample", source=relation.sql, **context)
     sql = engine.define(query, costly=engine.can.arrow)  # a server's is read once, to be pulled
-    return Stored(engine, Relation(sql, relation.fields), source.label, source.set_aside)
+    fields = relation.fields | ({_ARRIVAL: Field(_ARRIVAL, _ARRIVAL, "float")} if weight else {})
+    return Stored(engine, Relation(sql, fields), source.label, source.set_aside)
+
+
+def weighted_sample(
+    source: Source,
+    names: list[str],
+    weight: str,
+    rows: int,
+    seed: int,
+    pulled: Callable[[Source, list[str]], Source],
+) -> Source:
+    """`rows` copies. They lie among the `rows` rows whose first copies arrive soonest, so only those are read."""
+    random = np.random.default_rng(seed)
+    names = list(filter(set(names).__contains__, source.kinds))
+    if not isinstance(source, Sheet):
+        source = pulled(_drawn(source, rows, weight, random), [*names, _ARRIVAL])
+    table = source.to_arrow(list(source.kinds))
+    copies = weights_of(table, weight)
+    if _ARRIVAL in source.kinds and table.num_rows == rows:
+        arrivals = table[_ARRIVAL].to_numpy()
+        copies = 1 + random.binomial(copies - 1, -np.expm1(arrivals - arrivals.max()))
+    table = with_weights(table, weight, draw_copies(copies, min(rows, int(copies.sum())), random))
+    return from_arrow(source.engine.local("This"), table.select(names), source.label, source.set_aside)
 
 
 def pull(source: Source, wanted: Iterable[str], engine: LocalEngine) -> Source:

@@ -16,6 +16,7 @@ from rsql.errors import InputError, check_at_least, warn
 from rsql.sources import catalog, databases, files, frames, labels, long, moving, sqlite, transposing
 from rsql.sources.reading import Reading, texts
 from rsql.sources.source import Columns, Source, from_arrow
+from rsql.sources.weights import weighed
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Access:
     query: str | None = None
     filter: str | None = None
     long: Columns = None
+    weight: str | None = None
     pull: bool = False
     ignore_case: bool = False
     memory_limit: str | None = None
@@ -54,6 +56,7 @@ class Opener:
         access = self.access
         source = self._locate(os.fspath(given) if isinstance(given, os.PathLike) else given)
         reading = self.reading
+        weight = source.weight if access.weight is None else str(access.weight)
         reads_text = source.from_text or access.long or reading.transpose or reading.labels is not None
         if not reads_text and not reading.kinds and reading.flags_for_text:
             warn(
@@ -67,11 +70,14 @@ class Opener:
             source = source.where(access.filter)
         if access.long:
             three = long.roles(source, access.long)
-            extra = long.described(source, three, (*decision, *ids))
+            extra = long.described(source, three, (*decision, *ids, *texts(weight)))
             source = self.pulled(source, [*three, *extra]) if access.pull else source
             source = long.widen(source, source.engine.local("A long table"), three, extra, self.reading)
             source = source if self.reading.labels is None else self._labelled(source, ids)
             origin = replace(origin, table=(), query=None, file=None)
+        if weight is not None:
+            weight = source.column(weight, "weight")
+            source, origin = weighed(source, weight), replace(origin, weight=weight)
         source = source.in_lower_case() if access.ignore_case else source
         source.origin = origin
         return source
@@ -98,8 +104,17 @@ class Opener:
             return source
         return moving.pull(source, names, self.local_engine())
 
-    def sampled(self, source: Source, names: list[str], rows: int, seed: int) -> Source:
+    def sampled(self, source: Source, names: list[str], weight: str | None, rows: int, seed: int) -> Source:
         check_at_least("sample_rows", rows, 1)
+        if weight is not None:
+            return moving.weighted_sample(
+                source,
+                list(source.kinds) if source.engine.can.arrow else names,
+                weight,
+                rows,
+                seed,
+                self.pulled,
+            )
         return self.pulled(moving.sample(source, rows, seed), names)
 
     def local_engine(self, connection: duckdb.DuckDBPyConnection | None = None) -> LocalEngine:

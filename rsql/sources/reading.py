@@ -15,6 +15,7 @@ MOST_CELL_CHARACTERS = 1_000_000
 class Reading:
     encoding: str | None = None
     delimiter: str | None = None
+    quote: str | None = None
     decimal: str | None = None
     date_format: str | None = None
     header: bool = True
@@ -32,7 +33,7 @@ class Reading:
     @property
     def flags_for_text(self) -> list[str]:
         """Those that were given, of the options that mean nothing to a table with types of its own."""
-        names = ("encoding", "delimiter", "decimal", "date_format", "skip", "null")
+        names = ("encoding", "delimiter", "quote", "decimal", "date_format", "skip", "null")
         given = [name.replace("_", "-") for name in names if getattr(self, name)]
         return [f"--{name}" for name in given + ["no-header"] * (not self.header)]
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +17,7 @@ from rsql.engines.base import Engine
 from rsql.engines.duckdb import LocalEngine
 from rsql.engines.kinds import Field, Kind, bindable, kind_of
 from rsql.errors import InputError, QueryError, UnknownColumnError, some, suggestion
+from rsql.sources.reading import texts
 
 # DuckDB spends seconds binding thousands of columns, so a wider table stays in Arrow.
 MOST_BOUND_COLUMNS = 256
@@ -30,6 +32,10 @@ class Relation:
     sql: str  # ready to follow FROM
     fields: dict[str, Field]
 
+    def weight(self, column: str | None) -> str | None:
+        """The SQL for how many rows a row stands for, if a column says so."""
+        return None if column is None else f"CAST({self.fields[column].sql} AS BIGINT)"
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -40,6 +46,7 @@ class Origin:
     file: Callable[[], str] | None = None  # how DuckDB reads it; long to write for a wide one
     filter: str | None = None
     ignore_case: bool = False
+    weight: str | None = None
     dialect: str | None = None  # of a database
 
 
@@ -49,6 +56,7 @@ class Source(ABC):
     label: str
     kinds: dict[str, Kind]  # every column, in order
     set_aside: tuple[str, ...] = ()  # columns that are attributes only when named
+    weight: str | None = None  # a column that the file itself declares to be its rows' weights
     from_text = False  # whether its types were worked out from text
 
     @abstractmethod
@@ -67,11 +75,14 @@ class Source(ABC):
     @abstractmethod
     def in_lower_case(self) -> "Source": ...
 
-    def count_rows(self, known: Sequence[str] = ()) -> tuple[int, int]:
+    def count_rows(self, known: Sequence[str] = (), weight: str | None = None) -> tuple[int, int]:
         """All rows, and those with a value in each of these columns."""
-        relation = self.relation(known)
-        fields = [relation.fields[name] for name in known]
-        rows, complete = self.engine.rows("plumbing/source/count", source=relation.sql, fields=fields)[0]
+        relation = self.relation([*known, *texts(weight)])
+        context: dict[str, Any] = {
+            "fields": [relation.fields[name] for name in known],
+            "weight": relation.weight(weight),
+        }
+        [(rows, complete)] = self.engine.rows("plumbing/source/count", source=relation.sql, **context)
         return rows, complete
 
     def holds(self, condition: str, option: str) -> pa.ChunkedArray:
@@ -198,7 +209,9 @@ class Sheet(Source):
         missing = [pc.is_null(self.table[name], nan_is_null=True).to_numpy() for name in names]
         return np.flatnonzero(~np.any([np.zeros(self.table.num_rows, bool), *missing], axis=0))
 
-    def count_rows(self, known: Sequence[str] = ()) -> tuple[int, int]:
+    def count_rows(self, known: Sequence[str] = (), weight: str | None = None) -> tuple[int, int]:
+        if weight is not None:
+            return super().count_rows(known, weight)
         return self.table.num_rows, len(self._complete_rows(known))
 
     def without_nulls(self, names: Sequence[str]) -> "Sheet":

@@ -1,7 +1,7 @@
 {# Classes: the groups of rows that are equal on the attributes.
    Out: the keys, the commonest decision, the rows, the number of decisions, and the rows that have the commonest. #}
 {% from "algorithms/parts/questions.sql" import cells, class, in_order, keyed, limited, numbered, shown %}
-WITH {{ keyed(source, keys, decision) }}, {{ cells(keys, decision) }}, ranked AS (
+WITH {{ keyed(source, weight, keys, decision) }}, {{ cells(weight, keys, decision) }}, ranked AS (
     SELECT
         *,
         sum(n) OVER (PARTITION BY {{ class(keys) }}) AS class_rows,

@@ -2,7 +2,7 @@
    In a table macro the one key is the list of a row's names and values. #}
 {% from "algorithms/parts/questions.sql" import cells, class, keyed, numbered, squared %}
 {% set d = numbered("d", decision) %}
-WITH {{ keyed(source, keys, decision) }}, {{ cells(keys, decision) }}, blinded AS (
+WITH {{ keyed(source, weight, keys, decision) }}, {{ cells(weight, keys, decision) }}, blinded AS (
     -- Each cell once as it is (place 0), and once without each attribute.
 {% if keys[0].name %}
     SELECT 0 AS place, '' AS attribute, {{ class(keys) }}, {{ d }}, n FROM cells

@@ -1,7 +1,7 @@
 {# The rows of a set, and of its lower and upper approximations. #}
 {% from "algorithms/parts/questions.sql" import class, in_lower, in_upper, keyed, rows_where %}
-WITH {{ keyed(source, keys, inside=inside) }}, classes AS (
-    SELECT sum(inside) AS inside, count(*) AS n FROM keyed GROUP BY {{ class(keys) }}
+WITH {{ keyed(source, weight, keys, inside=inside) }}, classes AS (
+    SELECT sum(inside{{ " * weight" if weight }}) AS inside, {{ "sum(weight)" if weight else "count(*)" }} AS n FROM keyed GROUP BY {{ class(keys) }}
 )
 SELECT
     CAST(sum(inside) AS BIGINT) AS inside,

@@ -3,7 +3,7 @@
    Out: for each pair, whether each attribute differs. #}
 {% from "algorithms/parts/questions.sql" import class, keyed %}
 {% from "algorithms/parts/measures.sql" import label %}
-WITH {{ keyed(source, keys, decision) }}, labelled AS (
+WITH {{ keyed(source, weight, keys, decision) }}, labelled AS (
     SELECT {{ class(keys) }}, {{ label("d1", criterion or "dependency", class(keys)) if decision else "row_number() OVER (ORDER BY %s)" % class(keys) }} AS label
     FROM keyed
     GROUP BY {{ class(keys) }}

@@ -1,6 +1,7 @@
 {% set title, double = "DuckDB", "DOUBLE" %}
 
 {% macro exact_text(x, kind) %}{{ x if kind == "text" else "CAST(%s AS TEXT)" % x }} COLLATE "C"{% endmacro %}
+{% macro text_hash(x) %}CAST('0x' || substr(md5({{ x }}), 1, 7) AS INTEGER){% endmacro %}
 {% macro half(x) %}CAST({{ x }} AS HUGEINT) // 2{% endmacro %}
 {% macro view(name, query) %}CREATE TEMP VIEW {{ name }} AS{{ "\n" ~ query }}{% endmacro %}
 

@@ -18,6 +18,7 @@
 {% endif %}
 {% endmacro %}
 
+{% macro text_hash(x) %}CAST(conv(substr(md5({{ x }}), 1, 7), 16, 10) AS INT){% endmacro %}
 {% macro half(x) %}CAST({{ x }} AS DECIMAL(37, 0)) * 0.5{% endmacro %}
 {# Sums and products are checked for overflow, at twice the cost. #}
 {% macro with_field(code, shift) %}| shiftleft(CAST({{ code }} AS BIGINT), {{ shift }}){% endmacro %}

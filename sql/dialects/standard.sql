@@ -16,6 +16,9 @@
 {% macro exact_text(x, kind) %}CAST({{ x }} AS TEXT) COLLATE "C"{% endmacro %}
 {% macro seconds(x, kind) %}CAST(extract(epoch FROM {{ x }}) AS {{ dialect.double }}){% endmacro %}
 
+{# A whole number below 2^28, from the MD5 of a text. #}
+{% macro text_hash(x) %}CAST(CAST('x' || substr(md5({{ x }}), 1, 7) AS BIT(28)) AS INTEGER){% endmacro %}
+
 {# Half of an even integer, exactly; and a word with a code placed at a bit. #}
 {% macro half(x) %}{{ x }} / 2{% endmacro %}
 {% macro with_field(code, shift) %}+ {{ code }} * CAST({{ 2 ** shift }} AS BIGINT){% endmacro %}

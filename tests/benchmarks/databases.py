@@ -6,7 +6,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests import engines
+from tests import servers
 from tests.benchmarks import greedy, tables
 from tests.benchmarks.harness import benchmark, cached, measure, report
 
@@ -45,7 +45,7 @@ def load_tall(connection, name, rows):
 def postgres():
     import psycopg
 
-    with engines.postgres_server() as (owner, reader), psycopg.connect(owner, autocommit=True) as connection:
+    with servers.postgres_server() as (owner, reader), psycopg.connect(owner, autocommit=True) as connection:
         yield connection, reader
 
 
@@ -141,7 +141,7 @@ def postgres_pull():
 def in_spark(path, by_hand=False):
     import rsql
 
-    session = engines.spark_session(Path(tempfile.gettempdir()), **{"spark.driver.memory": "4g"})
+    session = servers.spark_session(Path(tempfile.gettempdir()), **{"spark.driver.memory": "4g"})
     frame = session.read.parquet(path)
     frame.toDF(*(name if name == "class" else f"x{name}" for name in frame.columns)).createTempView("tall")
     session.sql("SELECT x0, count(*) FROM tall GROUP BY x0").toArrow()

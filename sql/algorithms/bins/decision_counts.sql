@@ -2,9 +2,10 @@
    In:  numbers (attribute, x, d0, d1, ...), decisions (how many of those).
    Out: attribute, x, the decision's number from 1, n. #}
 {% from "fast/tall/scans.sql" import names %}
+{% from "algorithms/parts/values.sql" import rows %}
 {% set d = names("d", decisions) %}
 WITH cells AS (
-    SELECT attribute, x, {{ d }}, count(*) AS n FROM {{ numbers }} GROUP BY attribute, x, {{ d }}
+    SELECT attribute, x, {{ d }}, {{ rows(weight) }} AS n FROM {{ numbers }} GROUP BY attribute, x, {{ d }}
 ), numbered AS (
     SELECT {{ d }}, row_number() OVER (ORDER BY {{ d }}) AS decision FROM cells GROUP BY {{ d }}
 )

@@ -1,13 +1,14 @@
 {# Quantiles: each attribute's values at the ranks ceil(j / bins * n).
-   In:  numbers (attribute, x), bins. Out: attribute, x. The greatest value may be among them. #}
-{% if dialect.percentiles(numbers, bins) %}
+   In:  numbers (attribute, x), bins, weight. Out: attribute, x. The greatest value may be among them. #}
+{% from "algorithms/parts/values.sql" import rows %}
+{% if not weight and dialect.percentiles(numbers, bins) %}
 {{ dialect.percentiles(numbers, bins) }}
 {% else %}
 WITH ranked AS (
     SELECT
-        attribute, x, CAST(count(*) AS DECIMAL(24, 0)) AS n,
-        CAST(sum(count(*)) OVER (PARTITION BY attribute ORDER BY x) AS DECIMAL(24, 0)) AS up_to,
-        CAST(sum(count(*)) OVER (PARTITION BY attribute) AS DECIMAL(24, 0)) AS total
+        attribute, x, CAST({{ rows(weight) }} AS DECIMAL(24, 0)) AS n,
+        CAST(sum({{ rows(weight) }}) OVER (PARTITION BY attribute ORDER BY x) AS DECIMAL(24, 0)) AS up_to,
+        CAST(sum({{ rows(weight) }}) OVER (PARTITION BY attribute) AS DECIMAL(24, 0)) AS total
     FROM {{ numbers }}
     GROUP BY attribute, x
 )

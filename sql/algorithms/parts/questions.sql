@@ -1,17 +1,20 @@
 {# What the templates of algorithms/ share. They work on the user's own columns, not on codes.
    A term is a column's name, the expression that rows are grouped by, and the labels of its bins.
-   Inside a query the keys are k1, k2, ..., the decision d1, ..., and the ids id1, ... #}
+   Inside a query the keys are k1, k2, ..., the decision d1, ..., and the ids id1, ...
+   `weight` is the term that says how many rows a row stands for, or none. #}
+{% from "algorithms/parts/values.sql" import all_known, rows %}
 
 {% macro numbered(prefix, terms) -%}
     {% for _ in terms %}{{ prefix }}{{ loop.index }}{{ ", " if not loop.last }}{% endfor %}
 {%- endmacro %}
 
 {# The CTE `keyed`: each row, under those short names. With no keys, k0 puts all rows in one class. #}
-{% macro keyed(source, keys, decision=[], ids=[], inside=none, name="keyed") %}
+{% macro keyed(source, weight, keys, decision=[], ids=[], inside=none, name="keyed") %}
 {% set columns = [] if keys else ["0 AS k0"] %}
 {% for prefix, terms in (("id", ids), ("k", keys), ("d", decision)) %}
     {% for term in terms %}{% set _ = columns.append("%s AS %s%d" % (term.sql, prefix, loop.index)) %}{% endfor %}
 {% endfor %}
+{% set _ = columns.append(weight.sql ~ " AS weight") if weight %}
 {{ name }} AS (
     SELECT
         {{ columns | join(",\n        ") }}
@@ -26,10 +29,10 @@
 {% macro class(keys) %}{{ numbered("k", keys) or "k0" }}{% endmacro %}
 
 {# The CTE `cells`: the rows of each class and decision. #}
-{% macro cells(keys, decision, before="") %}
+{% macro cells(weight, keys, decision, before="") %}
 {% set cell = class(keys) ~ (", " ~ numbered("d", decision) if decision else "") %}
 cells AS (
-    SELECT {{ before }}{{ cell }}, count(*) AS n FROM keyed GROUP BY {{ cell }}
+    SELECT {{ before }}{{ cell }}, {{ rows(weight and "weight") }} AS n FROM keyed GROUP BY {{ cell }}
 )
 {%- endmacro %}
 
@@ -65,26 +68,30 @@ cells AS (
 {# Whether a class of n rows, `inside` of them in the set, is in its lower or upper approximation.
    At beta 1 that means all of them, or any. #}
 {% macro in_lower(inside, n, beta) -%}
-    {{ "%s = %s" % (inside, n) if beta == 1 else "%s * %d >= %s * %d" % (inside, beta.denominator, n, beta.numerator) }}
+    {{ "%s = %s" % (inside, n) if beta == 1 else "%s * %d >= %s * %d" % (widened(inside), beta.denominator, widened(n), beta.numerator) }}
 {%- endmacro %}
 
 {% macro in_upper(inside, n, beta) -%}
-    {{ "%s > 0" % inside if beta == 1 else "%s * %d > %s * %d" % (inside, beta.denominator, n, beta.denominator - beta.numerator) }}
+    {{ "%s > 0" % inside if beta == 1 else "%s * %d > %s * %d" % (widened(inside), beta.denominator, widened(n), beta.denominator - beta.numerator) }}
 {%- endmacro %}
 
 {% macro rows_where(condition, n="n") -%}
     CAST(COALESCE(sum(CASE WHEN {{ condition }} THEN {{ n }} END), 0) AS BIGINT)
 {%- endmacro %}
 
-{# What follows FROM in SQL that stands alone: the rows that pass the user's filter and have a decision. #}
-{% macro chosen_rows(source, condition, decision) -%}
-    {% from "algorithms/parts/values.sql" import all_known %}
+{# What follows FROM in SQL that stands alone: the rows that pass the user's filter, have a decision, and weigh something. #}
+{% macro chosen_rows(source, condition, decision, weight) -%}
     {% set filter = ["(%s%s)" % (condition, "\n" if "--" in condition else "")] if condition else [] %}
-    {% set conditions = filter + ([all_known(decision)] if decision else []) %}
+    {% set conditions = filter + ([all_known(decision)] if decision else []) + ([weight ~ " > 0"] if weight else []) %}
     {{- source }}{{ "\n    WHERE " ~ conditions | join(" AND ") if conditions }}
 {%- endmacro %}
 
-{% macro squared(n) %}CAST({{ n }} AS DECIMAL(19, 0)) * CAST({{ n }} AS DECIMAL(19, 0)){% endmacro %}
+{% macro widened(n) %}CAST({{ n }} AS DECIMAL(19, 0)){% endmacro %}
+{% macro squared(n) %}{{ widened(n) }} * {{ widened(n) }}{% endmacro %}
+
+{# The rows of a window, and a row's own weight as a last column. #}
+{% macro rows_over(weight, partition) %}{{ "CAST(sum(weight)" if weight else "count(*)" }} OVER (PARTITION BY {{ partition }}){{ " AS BIGINT)" if weight }}{% endmacro %}
+{% macro shown_weight(weight) %}{{ ", weight AS " ~ weight.name | ident if weight }}{% endmacro %}
 
 {# From `cells`, the CTEs `classes` (decisions, n) and `pair_counts` (pairs, discerned). #}
 {% macro pair_counts(keys, decision) %}

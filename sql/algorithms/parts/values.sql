@@ -38,3 +38,9 @@
 {% macro level(field, attribute) -%}
     {{ bin(value(field), attribute) | trim if attribute.binning else value(field) }}
 {%- endmacro %}
+
+{# The number of rows, or of those that meet a condition. With a `weight`, each stands for that many. #}
+{% macro rows(weight, condition=none) -%}
+    {% set counted = "CASE WHEN %s THEN %s END" % (condition, weight or 1) if condition else weight or "*" %}
+    {{- ("CAST(COALESCE(sum(%s), 0) AS BIGINT)" if weight else "count(%s)") % counted }}
+{%- endmacro %}

@@ -1,4 +1,6 @@
 {# How often each answer is given.
-   How many rows of `query` get each answer, for each combination of its first `carried` columns. #}
+   How many rows of `query` get each answer, for each combination of its first `carried` columns.
+   If it is `weighted`, the next column is the weight. #}
+{% from "algorithms/parts/values.sql" import rows %}
 {% set columns %}{% for i in range(carried) %}c{{ i }}, {% endfor %}answer{% endset %}
-SELECT {{ columns }}, count(*) AS n FROM ({{ query }}) AS answered GROUP BY {{ columns }}
+SELECT {{ columns }}, {{ rows(weighted and "c%d" % carried) }} AS n FROM ({{ query }}) AS answered GROUP BY {{ columns }}

@@ -10,8 +10,8 @@ from psycopg.pq import TransactionStatus
 
 import rsql
 from rsql.counting import tall
-from tests.engines import PASSWORD, free_port
 from tests.made import DATASETS, sunburn
+from tests.servers import PASSWORD, free_port
 
 ZOO = pq.read_table(DATASETS / "zoo.parquet")
 

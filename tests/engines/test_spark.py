@@ -7,7 +7,7 @@ import pytest
 
 import rsql
 from rsql.counting import packing, plan
-from tests import engines
+from tests import servers
 from tests.conftest import needed
 from tests.made import DATASETS, ROOT
 
@@ -64,7 +64,7 @@ def test_names_that_differ_in_case(spark):
 def test_two_executors(spark, expected, tmp_path):
     script = f"""
 import rsql
-from tests.engines import spark_session
+from tests.servers import spark_session
 session = spark_session({str(tmp_path)!r}, "local-cluster[2,1,1024]")
 with rsql.open(session.read.parquet({str(VOTE)!r}).repartition(4), decision="class") as table:
     print(list(table.reduct().attributes))
@@ -78,7 +78,7 @@ session.stop()
 def test_connect(cli, expected, tmp_path):
     with ExitStack() as stack:
         with needed():
-            url = stack.enter_context(engines.spark_connect_server(tmp_path))
+            url = stack.enter_context(servers.spark_connect_server(tmp_path))
         source = (url, "--table", f"parquet.`{VOTE}`", "-d", "class")
         assert cli.json("reduct", *source)["attributes"] == expected
         assert len(cli.json("classes", *source, "--using", expected[0])["classes"]) == 3

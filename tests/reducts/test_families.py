@@ -15,7 +15,7 @@ from tests.oracle import MEASURES, Oracle
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_member_is_a_reduct_and_run_i_ignores_n(layout, method):
-    number = METHODS.index(method)
+    number = list(METHODS).index(method)
     columns = awkward(30 + number, rows=25, attributes=7)
     goal = {"criterion": MEASURES[number % 4], "margin": 0.1 * (number % 2)}
     with rsql.open(columns, decision="d") as table:

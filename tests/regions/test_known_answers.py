@@ -3,7 +3,6 @@ import pyarrow.parquet as pq
 import pytest
 
 import rsql
-from rsql.counting import packed
 from tests.made import DATASETS, of_rows, sunburn
 
 
@@ -87,22 +86,6 @@ def test_a_thousand_long_names_come_back_unchanged():
     with rsql.open(columns, decision="d") as table:
         assert table.attributes == tuple(names)
         assert table.reduct().attributes == table.core() == (names[777],)
-
-
-def test_pairs_are_exact_past_two_to_the_63(monkeypatch):
-    """Three rows stand for thirty billion, as they would once duplicates are collapsed."""
-    weight = 10**10 + 1
-
-    def heavy(engine, pack):
-        query = f"SELECT DISTINCT w0, {weight} AS n FROM {pack.name}"
-        return packed.replace(pack, name=engine.store("source/query", query=query), weighted=True)
-
-    monkeypatch.setattr(packed, "_collapsed", heavy)
-    with rsql.open({"a": [0, 0, 1] * 200, "d": [0, 1, 1] * 200}, decision="d") as table:
-        table._space.counter.rows = 3 * weight
-        found = table.dependency()
-    assert (found.pairs, found.discerned) == (2 * weight**2, weight**2)
-    assert found.to_arrow()["pairs"][0].as_py() > 2**63
 
 
 def test_several_decision_columns_are_one_tuple(layout):

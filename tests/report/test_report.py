@@ -13,7 +13,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from rsql.report.commands import without_secrets
-from tests import engines, made
+from tests import made, servers
 from tests.conftest import needed
 
 PARTS = ["answer", "data", "regions", "conflicts", "core", "reduct", "alternatives", "dendrogram", "rules"]
@@ -23,7 +23,7 @@ PARTS = ["answer", "data", "regions", "conflicts", "core", "reduct", "alternativ
 def browser():
     with needed():
         if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-            raise engines.MissingEngine("Chromium is not installed")
+            raise servers.MissingEngine("Chromium is not installed")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
 
@@ -127,8 +127,8 @@ def test_no_password_reaches_the_page(cli, postgres, postgres_urls, tmp_path):
         "--json",
     )
     assert json.loads(done.stdout)["attributes"] == ["hair", "lotion"]
-    assert engines.PASSWORD in url
-    assert engines.PASSWORD not in (tmp_path / "r.html").read_text() + done.stdout + done.stderr
+    assert servers.PASSWORD in url
+    assert servers.PASSWORD not in (tmp_path / "r.html").read_text() + done.stdout + done.stderr
     assert (
         without_secrets("postgresql://me@db/x?sslmode=require&password=p")
         == "postgresql://me@db/x?sslmode=require"

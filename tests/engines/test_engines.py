@@ -5,20 +5,10 @@ import pytest
 import rsql
 from rsql.present.display import jsonable
 from tests.made import awkward, mixed, sunburn
-from tests.oracle import Oracle
+from tests.oracle import Oracle, rounded
 
 BINNING = ["quantile:3", "score=sigma", "day=width:3", "seen=sigma:0.5", "Ratio=cuts:0.1"]
 TEXTS = ['Group "by"', "code", "Outcome"]
-
-
-def rounded(value):
-    if isinstance(value, dict | list):
-        return (
-            {k: rounded(v) for k, v in value.items()}
-            if isinstance(value, dict)
-            else list(map(rounded, value))
-        )
-    return pytest.approx(value) if isinstance(value, float) else value
 
 
 def answers(table):

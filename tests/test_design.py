@@ -1,0 +1,69 @@
+"""The rules of docs/architecture.md that a linter does not check."""
+
+import ast
+import re
+from collections import Counter
+
+import pytest
+
+import rsql
+from tests.made import ROOT, sunburn
+
+SOURCE = {path: path.read_text() for path in (ROOT / "rsql").rglob("*.py")}
+TREES = {path: list(ast.walk(ast.parse(text))) for path, text in SOURCE.items()}
+
+
+def test_only_a_dialect_or_an_engine_knows_which_engine_it_is():
+    shared = [path for path in (ROOT / "sql").rglob("*.sql") if path.parent.name != "dialects"]
+    assert not [
+        p for p in shared if re.search(r"duckdb|postgres|spark|sqlite|dialect\.name", p.read_text(), re.I)
+    ]
+    outside = {path: text for path, text in SOURCE.items() if path.parent.name != "engines"}
+    assert not [
+        p for p, text in outside.items() if re.search(r"isinstance\(.*Engine|dialect\.name [=!]=", text)
+    ]
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(node.name for nodes in TREES.values() for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_no_module_reaches_for_the_private_names_of_another():
+    reaches = [
+        (path.name, node.attr)
+        for path, nodes in TREES.items()
+        for node in nodes
+        if isinstance(node, ast.Attribute)
+        and re.match(r"_(?!_|replace|asdict|fields)", node.attr)
+        and ast.unparse(node.value) not in ("self", "super()")
+        and not re.search(rf"(def |self\.|^ +){node.attr}\b", SOURCE[path], re.M)
+    ]
+    assert reaches == []
+
+
+def test_warnings_and_errors_carry_codes(cli):
+    with pytest.warns(rsql.RsqlWarning) as caught, rsql.open(sunburn(), decision="result") as table:
+        inspected = table.inspect().to_dict()
+    assert [warning.message.code for warning in caught] == ["near_key"]
+    assert inspected["notices"] == [{"code": "near_key", "message": inspected["warnings"][0]}]
+    assert cli.json("core", "datasets/sunburn.csv", "-d", "result")["notices"] == inspected["notices"]
+    assert (
+        cli.json("core", "datasets/sunburn.csv", "-d", "absent", code=2)["error"]["code"] == "unknown_column"
+    )
+
+
+@pytest.mark.parametrize(
+    ("question", "options"),
+    [
+        ("rules", {"learner": "cover", "measure": "entropy"}),
+        ("reducts", {"method": "ordered", "candidates": 2}),
+        ("reducts", {"method": "all", "n": 3}),
+        ("reduct", {"method": "shortest", "core_first": True}),
+        ("reduct", {"method": "probe", "prune": False}),
+    ],
+)
+def test_an_option_that_does_not_apply_is_noticed(question, options):
+    with rsql.open(sunburn(), decision="result", id="name") as table, pytest.warns() as caught:
+        getattr(table, question)(**options)
+    assert "option_ignored" in [warning.message.code for warning in caught]
