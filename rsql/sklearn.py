@@ -1,6 +1,6 @@
 """scikit-learn estimators. They take numbers, text and missing values, in arrays or data frames."""
 
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa

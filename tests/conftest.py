@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import zlib
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
@@ -24,6 +25,29 @@ LAYOUTS = [
     "no scratch",
     "plain",
 ]
+
+
+SLOW_FIXTURES = {"postgres", "spark", "cli", "installed", "report"}
+SLOW_FILES = (
+    "test_docs",
+    "test_released",
+    "test_sklearn",
+    "test_cli",
+    "test_spark",
+    "test_csv",
+    "test_files",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The quick tier starts no other process, and takes each case of a test down one layout, in turn."""
+    for item in items:
+        given = item.callspec.params if hasattr(item, "callspec") else {}
+        turn = LAYOUTS[(zlib.crc32(item.originalname.encode()) + given.get("seed", 0)) % len(LAYOUTS)]
+        alone = not SLOW_FIXTURES & set(item.fixturenames) and given.get("engine", "duck") == "duck"
+        if given.get("layout", turn) == turn and alone and item.path.stem not in SLOW_FILES:
+            item.add_marker("quick")
 
 
 @pytest.fixture(params=LAYOUTS)

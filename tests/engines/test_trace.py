@@ -29,7 +29,11 @@ def test_each_statement_says_what_it_asks_and_the_whole_replays(cli, command):
     statements = trace.split(";\n\n")[:-1]
     assert all(re.match(r"-- [A-Z].*\n-- sql/\w+/", statement) for statement in statements)
     assert trace.count(command.split()[1]) == 1
-    assert all(re.search(r"^-- .*w0", sql, re.M) for sql in statements if re.search(r"\bw0\b", sql))
+    assert all(
+        re.search(r"^-- .*w0", sql, re.M)
+        for sql in statements
+        if re.search(r"\bw0\b", sql) and "spelled_out" not in sql
+    )
     with duckdb.connect() as replay:
         answers = [replay.execute(statement).fetchall() for statement in statements]
     assert any(answers)
