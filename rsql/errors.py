@@ -56,6 +56,10 @@ class QueryError(RsqlError):
         self.template, self.sql = template, sql
 
 
+class OutOfTime(Exception):
+    """A time limit has passed. The search that set it catches this, and returns what it has."""
+
+
 class RsqlWarning(UserWarning):
     """Something about the table or the result that changes how to read it. `code` names its kind."""
 
@@ -100,6 +104,15 @@ def silenced(*codes: str) -> Iterator[None]:
 
 
 CONTROL_CHARACTER = re.compile(r"([\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069])")
+
+
+@contextmanager
+def about_column(name: str) -> Iterator[None]:
+    """Name the column in an error about one of its values."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f'Column "{name}": {error}', code=error.code) from error
 
 
 def printable(text: str) -> str:

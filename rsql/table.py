@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from typing import Any, Self
+from functools import wraps
+from typing import Any, Self, TypeVar, cast
 
 from rsql.clusters.clusterer import Clusterer
 from rsql.clusters.clustering import Clustering, read_clustering
@@ -11,7 +12,7 @@ from rsql.data import inspection
 from rsql.data.choices import Choices, Discretize, choose
 from rsql.data.preparing import prepare, warn_of_columns
 from rsql.engines.base import Trace
-from rsql.errors import Notice, check_at_least, listening
+from rsql.errors import Notice, OptionError, check_at_least, listening
 from rsql.present import stored
 from rsql.present.output import StrPath
 from rsql.reducts import checks
@@ -29,10 +30,13 @@ from rsql.rules.learning import learn, warn_of_weak_rules
 from rsql.rules.predictions import is_majority
 from rsql.rules.rule_set import RuleSet, read_rules
 from rsql.search.goal import Goal, Margin, Progress
+from rsql.sources.deriving import Derive
 from rsql.sources.opening import Opener, reading_options
 from rsql.sources.reading import texts
 from rsql.sources.source import Columns, Source
 from rsql.workspace import Workspace, check_seed
+
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 def open(
@@ -43,6 +47,7 @@ def open(
     exclude: Columns = None,
     id: Columns = None,
     weight: str | None = None,
+    derive: Derive = None,
     table: str | None = None,
     query: str | None = None,
     filter: str | None = None,
@@ -81,7 +86,7 @@ def open(
     with ExitStack() as resources:
         opener = Opener(access, reading, resources)
         with listening(notices.append):
-            whole = opener.open(source, texts(decision), texts(id))
+            whole = opener.open(source, _names(decision), _names(id))
         rows = opener.pulled(whole, _choices(whole, given).columns) if pull else whole
 
         def workspace(changes: dict[str, Any]) -> Workspace:
@@ -102,9 +107,14 @@ def open(
                 _ = space.counter  # now, while the table is as it was profiled: its owner may change it later
             return space
 
-        space = workspace({})
+        with rows.engine.turn():
+            space = workspace({})
         opener.resources = resources.pop_all()
-        return DecisionTable(space, workspace, opener.resources)
+        return DecisionTable(space, workspace, opener.resources, source if whole.origin.dialect else None)
+
+
+def _names(given: Columns) -> tuple[str, ...]:
+    return texts(str(given) if isinstance(given, int) else given)
 
 
 def _choices(source: Source, options: dict[str, Any]) -> Choices:
@@ -117,6 +127,15 @@ def load(path: StrPath) -> Any:
     return stored.load(path, {"model": read_rules, "clustering": read_clustering})
 
 
+def _question(method: Method) -> Method:
+    @wraps(method)
+    def in_turn(self: "DecisionTable", *arguments: Any, **options: Any) -> Any:
+        with self._space.engine.turn(), self._space.origin_engine.turn():
+            return method(self, *arguments, **options)
+
+    return cast(Method, in_turn)
+
+
 class DecisionTable:
     """A table with its attributes and decision chosen. Made by `rsql.open`.
 
@@ -124,9 +143,14 @@ class DecisionTable:
     """
 
     def __init__(
-        self, space: Workspace, workspace: Callable[[dict[str, Any]], Workspace], resources: ExitStack
+        self,
+        space: Workspace,
+        workspace: Callable[[dict[str, Any]], Workspace],
+        resources: ExitStack,
+        database: Any = None,
     ) -> None:
         self._space, self._workspace, self._resources = space, workspace, resources
+        self._database = database  # what it was opened from, if that has other tables
 
     def _asked(self, arguments: dict[str, Any]) -> tuple[Workspace, dict[str, Any]]:
         """From a method's arguments: the workspace with their seed and progress, and the other options."""
@@ -160,22 +184,27 @@ class DecisionTable:
             f"<DecisionTable: {self.rows:,} rows, {len(self.attributes):,} attributes, decision {decision}>"
         )
 
+    @_question
     def inspect(self) -> inspection.Inspection:
         """Each column's type, distinct values and NULLs, and the flags that the table needs."""
         return inspection.inspect(self._space.dataset, self._space.notices)
 
+    @_question
     def dependency(self, using: Columns = None) -> answers.Dependency:
         """How far the attributes decide the outcome."""
         return answers.dependency(self._space, using)
 
+    @_question
     def classes(self, using: Columns = None, *, id: Columns = None) -> answers.Classes:
         """The groups of rows that are equal on the attributes; with an id, the rows of each."""
         return answers.classes(self._space, using, id)
 
+    @_question
     def conflicts(self, using: Columns = None, *, id: Columns = None) -> answers.Conflicts:
         """The rows that are equal on the attributes and differ in the decision."""
         return answers.conflicts(self._space, using, id)
 
+    @_question
     def approximate(
         self,
         using: Columns = None,
@@ -188,10 +217,12 @@ class DecisionTable:
         """The lower, boundary and negative regions of a decision `value`, or of a `concept` in SQL."""
         return answers.approximate(self._space, using, value, concept, id, beta)
 
+    @_question
     def regions(self, using: Columns = None, *, beta: Margin = 1) -> answers.Regions:
         """The sizes of those regions for every value of the decision."""
         return answers.regions(self._space, using, beta)
 
+    @_question
     def core(
         self, *, criterion: str | None = None, margin: Margin = 0, progress: Progress | None = None
     ) -> checks.Core:
@@ -199,12 +230,14 @@ class DecisionTable:
         space = self._space.asked_with(None, progress)
         return checks.core(space, Goal(space.extremes, criterion, margin=margin))
 
+    @_question
     def check(
         self, using: Columns = None, *, criterion: str | None = None, margin: Margin = 0
     ) -> checks.Check:
         """Whether the attributes are a reduct, and what each contributes."""
         return checks.check(self._space, using, Goal(self._space.extremes, criterion, margin=margin))
 
+    @_question
     def reduct(
         self,
         *,
@@ -230,6 +263,7 @@ class DecisionTable:
         space, options = self._asked(locals())
         return Search(**options).run(space)
 
+    @_question
     def reducts(
         self,
         n: int = 10,
@@ -258,6 +292,7 @@ class DecisionTable:
         space, options = self._asked(locals())
         return FamilySearch(**options).run(space)
 
+    @_question
     def keys(
         self,
         *,
@@ -271,12 +306,14 @@ class DecisionTable:
         space, options = self._asked(locals())
         return FamilySearch(**options).keys(space)
 
+    @_question
     def importance(
         self, reducts: Iterable[Columns], *, seed: int | None = None, progress: Progress | None = None
     ) -> Importance:
         """Each attribute's frequency and mean significance in a family, beside those of shuffled columns."""
         return importance(self._space.asked_with(seed, progress), reducts)
 
+    @_question
     def cluster(
         self,
         clusters: int | None = None,
@@ -294,6 +331,7 @@ class DecisionTable:
             space, Clusterer(space, screen), clusters, groups, dissimilarity, grouping, medoids=True
         )
 
+    @_question
     def substitutes(
         self, using: Columns = None, *, n: int = 3, criterion: str | None = None, margin: Margin = 0
     ) -> Substitutes:
@@ -305,6 +343,7 @@ class DecisionTable:
             space, Goal(space.extremes, criterion, margin=margin), space.dataset.positions(using), n
         )
 
+    @_question
     def compare(
         self,
         *,
@@ -328,12 +367,14 @@ class DecisionTable:
         )
         return study.run(grouping, clusters, method, candidates)
 
+    @_question
     def rules(self, *, seed: int | None = None, progress: Progress | None = None, **options: Any) -> RuleSet:
         """If-then rules, by the `learner` "reduct", "cover" or "ensemble". docs/rules.md lists the options."""
         learnt = learn(Learning(**options), self._space.asked_with(seed, progress))
         warn_of_weak_rules(learnt, options.get("target") is not None)
         return RuleSet(learnt)
 
+    @_question
     def evaluate(
         self,
         *,
@@ -348,10 +389,13 @@ class DecisionTable:
         """The accuracy of `rules(**options)` over stratified folds, or on a `test` source."""
         space = self._space.asked_with(seed, progress)
         evaluator = Evaluator(space, Learning(**options), is_majority(default))
+        if test is None and test_table is not None and (test := self._database) is None:
+            raise OptionError("test_table names a table of a database. For a file or a frame, give test.")
         if test is None:
             return evaluator.on_folds(folds)
         return evaluator.on_test(test, vars(space.reading) | {"table": test_table})
 
+    @_question
     def sql(
         self,
         question: str,

@@ -17,6 +17,7 @@ from rsql.sources.source import Origin, Source
 class Workspace:
     def __init__(self, dataset: Dataset, seed: int = 0, progress: Progress | None = None) -> None:
         self.dataset, self.engine = dataset, dataset.engine
+        self.origin_engine = self.engine  # for a sample, where the whole table lives
         self.seed, self.progress = check_seed(seed), progress or no_progress
         self.counters = counters = Counters(dataset)
         self.extremes = Extremes(len(dataset.names), lambda: counters.main)
@@ -38,6 +39,7 @@ class Workspace:
         return space
 
     def is_sample_of(self, source: Source) -> None:
+        self.origin_engine = source.engine
         self.whole = cache(silenced()(lambda: Workspace(prepare(source, self.dataset.settled_choices()))))
 
     def warn_once(self, code: str, message: str) -> None:

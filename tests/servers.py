@@ -128,7 +128,7 @@ def _listens(port):
 
 
 class DuckDB:
-    dialect = DUCKDB
+    dialect, kept_as = DUCKDB, "TABLE"
 
     def __init__(self, connection):
         self.connection = connection
@@ -138,6 +138,15 @@ class DuckDB:
         name, rows = f"Table {next(_numbers)}", pa.table(columns)
         self._create(self.dialect.ident(name), rows, any_case)
         return name
+
+    def keep(self, query):
+        """Make a table of a query's rows, and return its name."""
+        name = f"kept_{next(_numbers)}"
+        self.change(f"CREATE {self.kept_as} {name} AS {query}")
+        return name
+
+    def change(self, sql):
+        self.connection.sql(sql)
 
     def _create(self, name, rows, any_case):
         self.connection.register("incoming", rows)
@@ -165,6 +174,9 @@ class Postgres(DuckDB):
         self.owner = psycopg.connect(owner_url, autocommit=True)
         self.connection = psycopg.connect(reader_url)
 
+    def change(self, sql):
+        self.owner.execute(sql.encode())
+
     def _create(self, name, rows, any_case):
         types = {
             "int64": "bigint",
@@ -172,6 +184,7 @@ class Postgres(DuckDB):
             "double": "float8",
             "float": "float4",
             "string": "text",
+            "large_string": "text",
             "null": "text",
         }
         types |= {"date32[day]": "date", "timestamp[us]": "timestamp", "timestamp[us, tz=UTC]": "timestamptz"}
@@ -194,7 +207,7 @@ class Postgres(DuckDB):
 
 
 class Spark(DuckDB):
-    dialect = SPARK
+    dialect, kept_as = SPARK, "TEMP VIEW"
 
     def load(self, columns, any_case=()):
         name, rows = f"table_{next(_numbers)}", pa.table(columns)

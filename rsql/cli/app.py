@@ -1,6 +1,8 @@
 """Turn a function into a command, and any failure into one message and an exit code."""
 
+import codecs
 import inspect
+import io
 import os
 import signal
 import sys
@@ -10,6 +12,7 @@ from dataclasses import fields, is_dataclass
 from typing import Annotated, Any, TypeVar
 
 import typer
+import typer.core
 
 from rsql.cli.options import ColumnOptions, Output, SourceArgument, SourceOptions
 from rsql.cli.session import Session, say
@@ -17,7 +20,28 @@ from rsql.errors import InputError, RsqlError, RsqlWarning
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_ASCII = {"─": "-", "≠": "<>", "≤": "<=", "≥": ">=", "→": "->", "×": "x", "…": "..."}
+
+
+class _WithoutTypes:
+    """typer would show a flag as <bool>, and an argument as <str>."""
+
+    def get_params(self, context: Any) -> Any:
+        parameters = super().get_params(context)  # type: ignore[misc]
+        for parameter in parameters:
+            if parameter.param_type_name == "argument" or parameter.metavar is None:
+                parameter.display_type_rich = lambda ctx: None
+        return parameters
+
+
+class _Command(_WithoutTypes, typer.core.TyperCommand): ...
+
+
+class _Group(_WithoutTypes, typer.core.TyperGroup): ...
+
+
 app = typer.Typer(
+    cls=_Group,
     help="Which few columns decide an outcome, which rows contradict each other, and what the rules are.",
     add_completion=False,
     no_args_is_help=True,
@@ -78,17 +102,18 @@ def command(*groups: type, name: str | None = None) -> Callable[[F], F]:
             def take(group: Any) -> Any:
                 return group(**{field.name: given.pop(field.name) for field in fields(group)})
 
-            groups_file = given.get("groups")
+            inputs = [given.get(name) for name in ("source", "labels", "groups", "test", "model", "checks")]
+            outputs = {name: given[name] for name in ("output", "save", "plot") if given.get(name)}
             shared = {group: take(group) for group in groups}
             given.update({key: take(group) for key, group in grouped.items()})
             source = given["source"] if any(p.name == "source" for p in declared) else given.pop("source", "")
             with Session(source or "", shared) as session:
-                session.protect(groups_file)
+                session.check_files(inputs, outputs)
                 session.present(function(session, **given))
 
         vars(run).update(__signature__=inspect.Signature(parameters))
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        app.command(name or function.__name__, help=function.__doc__)(run)
+        app.command(name or function.__name__, cls=_Command, help=function.__doc__)(run)
         return function
 
     return register
@@ -102,14 +127,28 @@ def _interrupt(*_: object) -> None:
     raise KeyboardInterrupt
 
 
+def _in_ascii(error: UnicodeError) -> tuple[str, int]:
+    """For an output encoding that lacks a character."""
+    assert isinstance(error, UnicodeEncodeError)
+    lacking = error.object[error.start : error.end]
+    return "".join(_ASCII.get(sign) or ascii(sign)[1:-1] for sign in lacking), error.end
+
+
 def main() -> None:
     signal.signal(signal.SIGTERM, _interrupt)  # so that scratch is dropped then too
+    codecs.register_error("rsql", _in_ascii)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="rsql")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # a dependency's deprecations are not the user's concern
         warnings.simplefilter("default", RsqlWarning)
         warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
         try:
-            app(prog_name="rsql")
+            try:
+                app(prog_name="rsql")
+            finally:
+                sys.stdout.flush()
         except RsqlError as error:
             say(f"error: {error}")
             sys.exit(2 if isinstance(error, InputError) else 1)
@@ -118,5 +157,8 @@ def main() -> None:
                 "error: out of memory. Use fewer rows or columns, or a lower --memory-limit so that more spills."
             )
             sys.exit(1)
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again as it ends
+            if not isinstance(error, BrokenPipeError):
+                say(f"error: {error.filename or 'the output'} cannot be written: {error.strerror or error}.")
+                sys.exit(1)

@@ -40,8 +40,6 @@ def cluster(
     from rsql.clusters.clustering import read_clustering
     from rsql.present import stored
 
-    session.check_target(save)
-    session.check_picture(plot)
     if stored.is_stored(session.source):
         clustering = stored.load(session.source, {"clustering": read_clustering})
         clustering = clustering if clusters is None else clustering.cut(clusters)
@@ -95,7 +93,6 @@ def compare(
     plot: Plot = None,
 ) -> Any:
     """Test whether clusters make this table's reducts shorter, as Janusz and Ślęzak did."""
-    session.check_picture(plot)
     comparison = session.open().compare(
         grouping=grouping,
         clusters=clusters,

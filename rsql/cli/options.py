@@ -94,7 +94,9 @@ class ColumnOptions:
 @dataclass
 class SourceOptions:
     table: Annotated[str | None, _engine(metavar="NAME", help="The table or view, in a database.")] = None
-    query: Annotated[str | None, _engine(metavar="SQL", help="Or a query on it.")] = None
+    query: Annotated[str | None, _engine(metavar="SQL", help="Or a query. A file is the table `source`.")] = (
+        None
+    )
     pull: Annotated[bool, _engine("--pull", help="Stream the table here once, and count locally.")] = False
     long: Annotated[
         str | None, _columns(metavar="OBJECT,ATTRIBUTE,VALUE", help="The table has a row for each cell.")
@@ -102,6 +104,7 @@ class SourceOptions:
     filter: Annotated[str | None, _columns(metavar="SQL", help="Keep the rows that meet this condition.")] = (
         None
     )
+    derive: Annotated[Names, _columns(metavar="NAME=SQL", help="Add a column. May be repeated.")] = None
     weight: Annotated[str | None, _columns(metavar="COLUMN", help="Each row stands for this many rows.")] = (
         None
     )

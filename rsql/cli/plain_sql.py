@@ -10,6 +10,7 @@ from rsql.cli.options import ColumnOptions, Names, SourceOptions, Using
 from rsql.cli.session import Session
 from rsql.cli.tables import Beta, Concept, Value
 from rsql.errors import InputError
+from rsql.sources.deriving import parse_derive
 
 DialectOption = Annotated[str | None, Option(metavar="NAME", help="duckdb, postgres, spark or sqlite.")]
 
@@ -46,7 +47,10 @@ def sql(
     if question == "dependency" and not everything:
         raise InputError("k compares with all attributes: name them with -a, or give a SOURCE.")
     origin = replace(
-        origin_of(given["table"], given["query"], None), filter=given["filter"], weight=given["weight"]
+        origin_of(given["table"], given["query"], None),
+        filter=given["filter"],
+        weight=given["weight"],
+        derived=parse_derive(given["derive"]),
     )
     return of_names(
         origin, question, [keys, _split(given["decision"]), _split(given["id"]), everything], **asked

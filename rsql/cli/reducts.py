@@ -41,7 +41,6 @@ def reduct(
     plot: Plot = None,
 ) -> Any:
     """Find a few columns that decide the outcome as well as all of them do."""
-    session.check_picture(plot)
     result = session.open().reduct(
         method=method,
         core_first=core_first,

@@ -19,7 +19,6 @@ def report(
     from rsql.present.output import replacing
     from rsql.report.building import build
 
-    session.check_target(output, (".html", ".htm"))
     with silenced():  # the report mends some
         table = session.open()
     options = {

@@ -81,7 +81,6 @@ def rules(
     is_majority(default)
     if format != "sql" and (dialect or default):
         raise OptionError("--dialect and --default shape the SQL: add --format sql.")
-    session.check_target(save)
     table = session.open()
     rule_set = table.rules(**vars(learning), **vars(narrowing))
     if save:
@@ -128,7 +127,6 @@ def evaluate(
     default: Default = None,
 ) -> Any:
     """Measure how well rules predict rows that they have not seen."""
-    session.protect(test)
     test = test or (session.source if test_table else None)
     return session.open().evaluate(
         folds=folds, test=test, test_table=test_table, default=default, **vars(learning), **vars(narrowing)

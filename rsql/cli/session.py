@@ -5,7 +5,6 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import rsql
@@ -25,6 +24,16 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
+def _as_printed(text: str) -> str:
+    """SQL is printed exactly or not at all; but a terminal is shown control characters spelled out."""
+    try:
+        text.encode(sys.stdout.encoding or "utf-8")
+    except UnicodeEncodeError as error:
+        lacking = f"{sys.stdout.encoding}, which lacks {text[error.start]!a}"
+        raise UnwritableError(f"The output's encoding is {lacking}. Set PYTHONIOENCODING=utf-8.") from error
+    return "\n".join(map(printable, text.split("\n"))) if sys.stdout.isatty() else text
+
+
 class Session:
     def __init__(self, source: str, groups: dict[type, Any]) -> None:
         self.source, self._groups = source, groups
@@ -36,10 +45,6 @@ class Session:
 
     def __enter__(self) -> Self:
         self._resources.enter_context(listening(self._notices.append))
-        if self._output.output:
-            from rsql.present.output import TABLE_ENDINGS
-
-            self.check_target(self._output.output, TABLE_ENDINGS)
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
@@ -48,29 +53,27 @@ class Session:
         self._hide_bar()
         self._resources.close()
 
-    def check_target(self, path: str | None, endings: tuple[str, ...] = (), *inputs: str | None) -> None:
-        """Before any work: a file to write must be writable, and not one that is being read."""
-        from rsql.present.output import check_target
+    def check_files(self, inputs: list[str | None], outputs: dict[str, str]) -> None:
+        """Before any work: each file to write must be writable, and neither an input nor another output."""
+        if not outputs:
+            return
+        from rsql.present import plots
+        from rsql.present.output import TABLE_ENDINGS, check_target
         from rsql.sources.files import matching
 
-        if path is not None and (target := check_target(path, endings)).exists():
-            labels = self._groups.get(SourceOptions, SourceOptions()).labels
-            read = [
-                file for pattern in (self.source, labels, *inputs) if pattern for file in matching(pattern)
-            ]
-            if any(Path.samefile(target, file) for file in read):
-                raise UnwritableError(f"{path} is also the input, and rsql never overwrites your data.")
-
-    def protect(self, path: str | None) -> None:
-        """Another input, which the output must not be."""
-        self.check_target(self._output.output, (), path)
-
-    def check_picture(self, path: str | None) -> None:
-        if path is not None:
-            from rsql.present import plots
-
-            plots.require()
-            self.check_target(path, plots.ENDINGS)
+        if "plot" in outputs:
+            plots.matplotlib()
+        endings = {
+            "output": TABLE_ENDINGS if self._output.output else (".html", ".htm"),
+            "plot": plots.ENDINGS,
+        }
+        taken = {file.resolve(): "the input" for pattern in inputs if pattern for file in matching(pattern)}
+        for option, path in outputs.items():
+            target = check_target(path, endings.get(option, ()))
+            for other, role in taken.items():
+                if target == other or (target.exists() and other.exists() and target.samefile(other)):
+                    raise UnwritableError(f"{path} is also {role}, and rsql never overwrites your data.")
+            taken[target] = f"the file of --{option}"
 
     def options(self, *groups: type) -> dict[str, Any]:
         options = {name: value for group in groups for name, value in vars(self._groups[group]).items()}
@@ -123,7 +126,7 @@ class Session:
     def present(self, result: "Result | str | None") -> None:
         self._hide_bar()
         if result is None or isinstance(result, str):
-            print(result or "", end="\n" if result else "")
+            print(_as_printed(result or ""), end="\n" if result else "")
             return
         from rsql.present.output import write_table
         from rsql.present.results import RowResult, json_pieces, summary_of

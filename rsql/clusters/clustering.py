@@ -176,6 +176,17 @@ def read_clustering(content: dict[str, Any]) -> Clustering:
     stored.require(
         names and members == list(range(len(names))), "its clusters do not hold each attribute once"
     )
+    labels = {type(cluster["cluster"]) for cluster in content["clusters"]}
+    stored.require(
+        labels in ({int}, {str}) and all(places for _, places, _ in groups),
+        "a cluster lacks its name or members",
+    )
+    stored.require(
+        all(len(str(label)) < 19 for label, _, _ in groups if isinstance(label, int)), "a cluster's number"
+    )
+    stored.require(
+        all(abs(score) < 1e30 for column in vars(scores).values() for score in column), "a score is too large"
+    )
     tree = None
     if saved := content["tree"]:
         merges = tuple((int(one), int(other)) for one, other in saved["merges"])
@@ -185,6 +196,7 @@ def read_clustering(content: dict[str, Any]) -> Clustering:
         stored.require(
             len(merges) == len(tree.heights) == len(tree.medoids) == len(names) - 1, "its tree is cut short"
         )
+        stored.require(all(0 <= height < 1e300 for height in tree.heights), "a height does not fit")
         tree.cut(1)  # fails unless each node is merged once
     figures = (
         str(content["dissimilarity"]),
@@ -192,4 +204,9 @@ def read_clustering(content: dict[str, Any]) -> Clustering:
         float(content["mean_strength"]),
         int(content["left_out"]),
     )
+    if tree:
+        stored.require(
+            sorted(tree.cut(len(groups)).values()) == sorted(places for _, places, _ in groups),
+            "its tree has other clusters",
+        )
     return Clustering(describe_groups(groups, names, scores), *figures, names, scores, tree)

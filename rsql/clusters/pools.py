@@ -13,7 +13,8 @@ from rsql.clusters.clusterer import Clusterer
 from rsql.clusters.clustering import Cluster, Clustering, read_clustering
 from rsql.errors import OptionError, check_choice, some, suggestion, warn
 from rsql.present import stored
-from rsql.present.display import show, to_python
+from rsql.present.display import show
+from rsql.present.values import to_python
 from rsql.search.proposers import DRAWING, Pool
 from rsql.sources.opening import Access, Opener
 from rsql.sources.reading import Reading

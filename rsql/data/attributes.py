@@ -9,7 +9,8 @@ from typing import Any
 import pyarrow as pa
 
 from rsql.engines.kinds import Kind
-from rsql.present.display import show, to_python
+from rsql.present.display import show
+from rsql.present.values import to_python
 
 _EPOCH = dt.datetime(1970, 1, 1)
 _DAY = 86_400
@@ -25,13 +26,14 @@ class Bins:
 
     cuts: tuple[float, ...]
     first_open: bool = False  # a value on the first cut belongs above it, as `sigma` wants
+    open_cuts: frozenset[int] = frozenset()  # the places of other such cuts
 
     @property
     def count(self) -> int:
         return len(self.cuts) + 1
 
     def is_open(self, cut: int) -> bool:
-        return self.first_open and cut == 0
+        return (self.first_open and cut == 0) or cut in self.open_cuts
 
     def code(self, number: float) -> int:
         return max(bisect_left(self.cuts, number), int(self.first_open and number >= self.cuts[0]))
@@ -57,7 +59,7 @@ class Bins:
             return "any" if high is None else f"{'<' if self.is_open(last) else '≤'} {high}"
         if high is None:
             return f"{'≥' if self.is_open(first - 1) else '>'} {low}"
-        return f"{'[' if self.is_open(first - 1) else '('}{low}, {high}]"
+        return f"{'[' if self.is_open(first - 1) else '('}{low}, {high}{')' if self.is_open(last) else ']'}"
 
 
 @dataclass(frozen=True)

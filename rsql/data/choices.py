@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from rsql.data.attributes import ORDERED, TEMPORAL, Binning, seconds
 from rsql.errors import OptionError, check_choice, some
+from rsql.sources.deriving import columns_read
 from rsql.sources.reading import texts
 from rsql.sources.source import Columns, Source
 
@@ -74,7 +75,9 @@ def choose(
         raise OptionError(f'"{weight}" is the weight, so it can be neither the decision nor an attribute.')
     left_out = {*decisions, *source.columns(exclude, "excluded column"), weight}
     if attributes is None:
-        left_out.update(id_columns, source.set_aside)
+        left_out.update(
+            id_columns, source.set_aside, columns_read(decisions, source.origin.derived, source.kinds)
+        )
     else:
         named = set(source.columns(attributes, "attribute"))
         if both := [name for name in decisions if name in named]:

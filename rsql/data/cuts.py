@@ -2,12 +2,14 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rsql.data import mdl
 from rsql.data.attributes import Bins
 from rsql.data.choices import BinningMethod
 from rsql.engines.base import Engine
+from rsql.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ NO_NUMBERS = Learnt(Bins(()), is_constant=True)
 
 
 def learn_cuts(
-    engine: Engine, numbers: str, method: BinningMethod, decisions: int, weighted: bool
+    engine: Engine, numbers: str, method: BinningMethod, decisions: int, weighted: bool, names: Sequence[str]
 ) -> dict[int, Learnt]:
     """`numbers` is a relation of finite values: attribute, x, for mdl `decisions` more columns, and if `weighted` n.
 
@@ -35,6 +37,11 @@ def learn_cuts(
     learnt = {}
     for attribute, low, high, mean, deviation in spread:
         if method.name == "sigma":
+            if max(-low, high) > 1e140:
+                message = (
+                    f'"{names[attribute]}" has numbers too large for sigma. Use quantile:N, which takes any.'
+                )
+                raise InputError(message, code="uncarried_value")
             bins = _sigma(mean if low < high else low, deviation if low < high else 0.0, method.numbers[0])
         elif method.name == "cuts":
             bins = Bins(method.numbers)

@@ -14,8 +14,8 @@ from rsql.data.attributes import TEMPORAL, Attribute, Binning, Bins, Top
 from rsql.data.choices import BinningMethod, Choices
 from rsql.data.dataset import Array, Dataset, Matrix
 from rsql.data.in_engine import commonest
-from rsql.engines.kinds import kind_of
-from rsql.present.display import to_python
+from rsql.engines.kinds import SPELLED, kind_of
+from rsql.present.values import to_python
 from rsql.sources.source import Sheet, Source
 
 _CELLS_A_BLOCK = 4_000_000
@@ -53,7 +53,7 @@ class ArrowDataset(Dataset):
         position = self._all_names.index(attribute.name)
         _, examples = np.unique(self._codes[position], return_index=True)
         column = self._table.column(position)
-        if attribute.kind == "other":
+        if attribute.kind in SPELLED:
             column = self._as_text(position)
         return to_python(_plain(column.combine_chunks()).take(examples[: attribute.levels]))
 
@@ -97,7 +97,7 @@ class ArrowDataset(Dataset):
                 yield np.array(block), self._stack(block, type_)
 
     def _stack(self, block: list[int], type_: pa.DataType) -> pa.Array:
-        if self.source.kinds[self._all_names[block[0]]] == "other":
+        if self.source.kinds[self._all_names[block[0]]] in SPELLED:
             columns = [self._as_text(position) for position in block]
         else:
             part = self._table.select(block)
@@ -146,11 +146,10 @@ class ArrowDataset(Dataset):
 
         for place, top in chosen.items():
             if isinstance(top, Top):
-                listed = pa.array(top.values, cells.type)
-                codes = pc.index_in(
-                    cells.slice(place * self.stored_rows, self.stored_rows), listed
-                ).fill_null(len(listed))
-                self._store(block[[place]], codes.to_numpy()[None], np.array([top.count]), missing[[place]])
+                kept, position = {value: code for code, value in enumerate(top.values)}, block[place]
+                bin_of = [kept.get(value, len(kept)) for value in self._values(self.attribute(position))]
+                codes = np.array([*bin_of, 0])[self._codes[[position]]]
+                self._store(block[[place]], codes, np.array([top.count]), missing[[place]])
         if waiting or any(isinstance(binning, Bins) for binning in chosen.values()):
             numbers = _as_numbers(cells).reshape(missing.shape)
             for method, places in waiting.items():
@@ -169,7 +168,7 @@ class ArrowDataset(Dataset):
         finite = np.isfinite(long["x"])
         engine = self.engine.local("A table this wide")
         with engine.lend(pa.table(long) if finite.all() else pa.table(long).filter(finite)) as source:
-            by_position = cuts.learn_cuts(engine, source, method, 1, self.weighted)
+            by_position = cuts.learn_cuts(engine, source, method, 1, self.weighted, self._all_names)
         learnt = [by_position.get(position, cuts.NO_NUMBERS) for position in block.tolist()]
         self.constant += [
             self._all_names[p] for p, outcome in zip(block, learnt, strict=True) if outcome.is_constant

@@ -13,13 +13,13 @@ from rsql.data.attributes import Attribute, Binning, Top, in_order
 from rsql.data.choices import FEW_VALUES, BinningMethod, Choices
 from rsql.data.dataset import Dataset, Matrix
 from rsql.engines.dialects import Statement
-from rsql.engines.kinds import Field
-from rsql.present.display import to_python
+from rsql.engines.kinds import SPELLED, Field
+from rsql.present.values import beyond_python, to_python
 from rsql.sources.reading import texts
 from rsql.sources.source import Source, lowered
 
 _MOST_LISTED = 32  # more values are coded by a join, not by a CASE
-_LISTED_KINDS = ("integer", "float", "decimal", "text", "boolean", "date", "other")
+_LISTED_KINDS = ("integer", "float", "decimal", "text", "boolean", "date", *SPELLED)
 _HEAD_ROWS = 10_000
 _COLUMNS_A_STATEMENT = 400  # PostgreSQL selects at most 1,664 expressions
 _NUMBERS_A_STATEMENT = 20_000_000  # DuckDB keeps a quantile's values in memory
@@ -89,7 +89,7 @@ class SqlDataset(Dataset):
                     distinct = values.combine_chunks().flatten()
                     if len(distinct) <= _MOST_LISTED:
                         few.append(field)
-                        if rows is None and field.kind in _LISTED_KINDS:
+                        if rows is None and field.kind in _LISTED_KINDS and not beyond_python(distinct):
                             self._update(
                                 field.name, levels=len(in_order(distinct)), values=in_order(distinct)
                             )
@@ -124,7 +124,9 @@ class SqlDataset(Dataset):
             decisions=decisions if method.is_supervised else [],
             weight=self._weight,
         )
-        learnt = cuts.learn_cuts(self.engine, numbers, method, len(decisions), self.weighted)
+        learnt = cuts.learn_cuts(
+            self.engine, numbers, method, len(decisions), self.weighted, [field.name for field in fields]
+        )
         for position, field in enumerate(fields):
             outcome = learnt.get(position, cuts.NO_NUMBERS)
             self._set_binning(field.name, outcome.bins)
@@ -142,7 +144,13 @@ class SqlDataset(Dataset):
 
         texts = [field for field in plain if field.kind == "text"]
         unlisted = [f for f in texts if _MOST_LISTED < self._columns[f.name].levels <= _MOST_CHECKED_FOR_CASE]
-        folded = dict(zip(unlisted, self._distinct([lowered(field) for field in unlisted]), strict=True))
+        folded = dict(
+            zip(
+                unlisted,
+                self._distinct([lowered(field, self.engine.dialect) for field in unlisted]),
+                strict=True,
+            )
+        )
         for field in texts:
             column = self._columns[field.name]
             count = len({value.lower() for value in column.values}) if column.values else folded.get(field, 0)

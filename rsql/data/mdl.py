@@ -4,10 +4,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from rsql.data.dataset import Array
 from rsql.engines.base import Engine
 from rsql.errors import InputError
 
 _MOST_COUNTS = 100_000_000
+_COUNTS_AT_ONCE = 1_000_000
 
 Floats = NDArray[np.float64]
 
@@ -19,7 +21,7 @@ def midpoint(low: float, high: float) -> float:
 
 
 def cuts(engine: Engine, numbers: str, weight: str | None, decisions: int) -> dict[int, list[float]]:
-    """All columns, and all intervals of one depth, are searched together."""
+    """All intervals of one depth are searched together."""
     cells = engine.query(
         "algorithms/bins/decision_counts", numbers=numbers, weight=weight, decisions=decisions
     )
@@ -29,6 +31,14 @@ def cuts(engine: Engine, numbers: str, weight: str | None, decisions: int) -> di
         column.cast(pa.float64() if name == "x" else pa.int64()).to_numpy()
         for name, column in zip(cells.column_names, cells.columns, strict=True)
     )
+    # A few attributes at a time, since each needs a count for every value and decision.
+    firsts = np.flatnonzero(np.diff(attribute, prepend=-1))
+    edges = firsts[np.flatnonzero(np.diff(firsts * int(decision.max()) // _COUNTS_AT_ONCE)) + 1]
+    parts = zip(*(np.split(column, edges) for column in (attribute, x, decision, n)), strict=True)
+    return {position: points for part in parts for position, points in _cuts_of(*part).items()}
+
+
+def _cuts_of(attribute: Array, x: Array, decision: Array, n: Array) -> dict[int, list[float]]:
     is_new = np.concatenate([[True], (attribute[1:] != attribute[:-1]) | (x[1:] != x[:-1])])
     if int(is_new.sum()) * int(decision.max()) > _MOST_COUNTS:
         raise InputError(
@@ -67,8 +77,10 @@ def _best_splits(below: Floats, starts: NDArray[np.intp], ends: NDArray[np.intp]
     firsts = np.cumsum(choices) - choices
     owner = np.repeat(np.arange(len(starts)), choices)
     places = np.arange(len(owner)) + (starts + 1 - firsts)[owner]
-    at = below[:, places]
-    left = _information(at - below[:, starts[owner]]) + _information(below[:, ends[owner]] - at)
+    left, step = np.empty(len(places)), max(1, _COUNTS_AT_ONCE // len(below))
+    for part in (slice(start, start + step) for start in range(0, len(places), step)):
+        at, whose = below[:, places[part]], owner[part]
+        left[part] = _information(at - below[:, starts[whose]]) + _information(below[:, ends[whose]] - at)
     tied = left <= np.minimum.reduceat(left, firsts)[owner] * (1 + 1e-12) + 1e-9
     return np.asarray(np.minimum.reduceat(np.where(tied, places, places[-1] + ends.max()), firsts))
 

@@ -11,7 +11,7 @@ from rsql.data.choices import Choices
 from rsql.data.dataset import Array, Dataset
 from rsql.data.preparing import prepare
 from rsql.data.terms import term
-from rsql.engines.kinds import Field
+from rsql.engines.kinds import SPELLED, Field
 from rsql.errors import InputError
 from rsql.present.display import free_names
 from rsql.sources.source import Relation, Source, Stored, bound, from_arrow
@@ -100,7 +100,10 @@ def _hashed(whole: Subset, dataset: Dataset, folds: int, seed: int) -> Iterator[
         engine.render("plumbing/subsets/distinct_rows", source=relation.sql, **context), costly=True
     )
     [weight] = free_names(["copies"], names)
-    renamed = {field.name: replace(field, sql=f"v{place}") for place, field in enumerate(fields)}
+    renamed = {
+        field.name: replace(field, sql=f"v{place}", spelled=field.kind in SPELLED)
+        for place, field in enumerate(fields)
+    }
     for fold in range(folds):
         with engine.scope():
             split = engine.render(

@@ -1,7 +1,9 @@
 """What every engine does, whichever driver is behind it."""
 
+import math
 import re
 import secrets
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections import deque
@@ -14,7 +16,8 @@ import pyarrow as pa
 
 from rsql.engines.dialects import Dialect, Statement
 from rsql.engines.kinds import Field, Kind, bindable, kind_of
-from rsql.errors import InputError, QueryError, RsqlError, printable
+from rsql.errors import InputError, OutOfTime, QueryError, RsqlError, printable
+from rsql.present.values import to_python
 
 if TYPE_CHECKING:
     from rsql.engines.duckdb import LocalEngine
@@ -22,6 +25,9 @@ if TYPE_CHECKING:
 Trace = Callable[[str, float], object]
 Notes = Callable[[], Iterable[str]]
 _NO_STATEMENT = Statement()
+_UNREPEATABLE = re.compile(
+    r"\b(rand\w*|\w*uuid\w*|\w*sample|shuffle|limit|nextval|now|today|current_\w+)\b", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,8 @@ class Engine(ABC):
     dialect: Dialect
     driver_errors: tuple[type[Exception], ...]
     can = Capabilities()
-    borrowed = False  # whether the user can change the rows between two statements
+    borrowed = False  # whether it shares a connection on which the user may change or drop the table
+    rows_may_change = False  # whether its tables lack a snapshot
 
     def __init__(self, trace: Trace | None) -> None:
         self.trace = trace
@@ -52,6 +59,11 @@ class Engine(ABC):
         self._definitions: dict[str, str] = {}
         self._finish_stream: Callable[[], None] | None = None
         self._closed = False
+        self._lock = threading.RLock()
+        self._deadline = math.inf
+        self._watched: list[str] = []  # relations whose rows may change
+        self._checks: list[Callable[[], bool]] = []
+        self._check_is_due = self._changed = False
 
     @abstractmethod
     def _fetch(self, sql: str) -> pa.Table: ...
@@ -85,11 +97,62 @@ class Engine(ABC):
         rows = self.query("plumbing/source/pulled", source=source, fields=fields)
         return target.register(rows.rename_columns(bindable([field.name for field in fields])))
 
+    def readable(self, table: str) -> str:
+        """A table, as far as the user may read it."""
+        return table
+
+    def may_vary(self, rows: Statement, users_sql: str) -> bool:
+        """Whether a query, with this SQL of the user's in it, may give other rows each time."""
+        return bool(_UNREPEATABLE.search(users_sql))
+
+    def watch(self, relation: str, state: Callable[[], object]) -> object:
+        """From now on, a turn that reads the relation fails if its state is no longer the one returned."""
+        first = state()
+        self._watched.append(relation)
+        self._checks.append(lambda: state() == first)
+        return first
+
+    def _reads_watched(self, sql: str) -> bool:
+        return any(re.search(rf"{re.escape(relation)}(?!\d)", sql) for relation in self._watched)
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """One question. Threads wait for each other, and its answer stands only if the rows did."""
+        with self._lock:
+            try:
+                yield
+            except Exception:
+                with suppress(RsqlError):
+                    self._compare_rows()
+                if not self._changed:  # else that is the cause
+                    raise
+            self._compare_rows()
+            if self._changed:
+                raise QueryError(
+                    "The table changed after it was opened. Open it again.", code="table_changed"
+                )
+
+    def _compare_rows(self) -> None:
+        if self._check_is_due and not self._changed:
+            self._changed = not all(check() for check in self._checks)
+            self._check_is_due = False
+
+    @contextmanager
+    def until(self, deadline: float) -> Iterator[None]:
+        """Within the block, a query that would start after the deadline raises `OutOfTime`."""
+        earlier, self._deadline = self._deadline, deadline
+        try:
+            yield
+        finally:
+            self._deadline = earlier
+
     def render(self, template: str, /, **context: Any) -> Statement:
         return template if isinstance(template, Statement) else self.dialect.render(template, **context)
 
     def _whole(self, template: str, context: dict[str, Any]) -> Statement:
         """With the definitions of the names that it uses."""
+        if time.monotonic() > self._deadline:
+            raise OutOfTime
         statement = self.render(template, **context)
         used: list[str] = []
         for name, definition in reversed(self._definitions.items()):
@@ -107,7 +170,7 @@ class Engine(ABC):
 
     def rows(self, template: str, /, notes: Notes = list, **context: Any) -> list[tuple[Any, ...]]:
         columns = self.query(template, notes, **context).columns
-        return list(zip(*(column.to_pylist() for column in columns), strict=True))
+        return list(zip(*map(to_python, columns), strict=True))
 
     def execute(self, template: str, /, notes: Notes = list, **context: Any) -> None:
         with self._running(self.render(template, **context), notes) as sql:
@@ -119,22 +182,28 @@ class Engine(ABC):
 
     def stream(self, template: str, /, **context: Any) -> pa.RecordBatchReader:
         """The result in batches. A statement run meanwhile first moves the unread ones into memory."""
-        with self._running(self._whole(template, context)) as sql:
-            schema, live = self._batches(sql)
         waiting: deque[pa.RecordBatch] = deque()
+        with self._lock:
+            with self.turn():  # a check after the statement would have to read all its rows first
+                sql = self._whole(template, context)
+                self._check_is_due |= self._reads_watched(sql)
+            with self._running(sql):
+                schema, live = self._batches(sql)
+            self._finish_stream = lambda: waiting.extend(live)
 
-        def finish() -> None:
-            waiting.extend(live)
+        def next_batch() -> pa.RecordBatch | None:
+            with self._lock, self._translating(sql):
+                if waiting:
+                    return waiting.popleft()
+                self._check_open()
+                return next(live, None)
 
         def batches() -> Iterator[pa.RecordBatch]:
-            with self._translating(sql):
-                for batch in live:
-                    self._check_open()
-                    yield batch
-                    self._check_open()
-            yield from waiting
+            while (batch := next_batch()) is not None:
+                yield batch
+            with self.turn():
+                pass  # the rows must have stood to the end
 
-        self._finish_stream = finish
         return pa.RecordBatchReader.from_batches(schema, batches())
 
     def scratch_name(self) -> str:
@@ -179,7 +248,7 @@ class Engine(ABC):
         if self._closed:
             return
         self._finish_stream = None
-        with self.resources:
+        with self._lock, self.resources:
             try:
                 self._abandon_stream()
                 self._drop_all_but(set())
@@ -208,6 +277,7 @@ class Engine(ABC):
     @contextmanager
     def _running(self, statement: Statement, notes: Notes = list) -> Iterator[Statement]:
         started, failed = time.perf_counter(), True
+        self._check_is_due |= self._reads_watched(statement)
         try:
             with self._translating(statement):
                 self._free_connection()

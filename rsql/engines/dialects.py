@@ -11,6 +11,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from rsql.errors import CONTROL_CHARACTER, InputError, check_choice
+from rsql.present.values import Beyond
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the templates inside the package; a checkout keeps them beside it.
@@ -84,6 +85,10 @@ class Dialect:
                 return "NULL"
             case bool():
                 return "TRUE" if value else "FALSE"
+            case Beyond():
+                if not (written := self.beyond(value)):
+                    raise InputError(f"{self.title} has no {value.kind} {value}.", code="uncarried_value")
+                return str(written)
             case str():
                 return str(self.string(CONTROL_CHARACTER.split(value)))
             case float() if math.isinf(value):

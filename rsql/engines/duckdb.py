@@ -22,17 +22,18 @@ T = TypeVar("T")
 _BATCH_ROWS = 122_880  # DuckDB's row group: each batch of a table goes to one thread
 _UNITS = {"bytes": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40, "PiB": 2**50}
 _KINDS: dict[str, Kind] = {
-    r"u?(tiny|small|big|huge)int|u?integer": "integer",
+    r"u?(tiny|small|big)int|u?integer|hugeint": "integer",
     "double": "float",
     "float": "real",
     "decimal": "decimal",
     "varchar": "text",
     "boolean": "boolean",
     "date": "date",
-    "timestamp with time zone": "timestamptz",
-    "timestamp(_s|_ms)?": "timestamp",
-    "timestamp_ns": "timestamp",
-    "time": "time",
+    "timestamp with time zone|timestamptz_ns": "timestamptz",
+    "timestamp(_s|_ms|_ns)?": "timestamp",
+    "time(_ns)?": "time",
+    "blob": "bytes",
+    "interval": "interval",
     "list|array|struct|map|union|variant": "nested",
 }
 
@@ -52,7 +53,7 @@ class LocalEngine(Engine):
         trace: Trace | None = None,
     ) -> None:
         super().__init__(trace)
-        self.borrowed = connection is not None
+        self.borrowed = self.rows_may_change = connection is not None
         self._reader: pa.RecordBatchReader | None = None
         check_at_least("threads", threads, 1)
         self._folder = tempfile.TemporaryDirectory(prefix="rsql-")
@@ -107,6 +108,8 @@ class LocalEngine(Engine):
             return super().define(query, costly=costly)
         name = self.scratch_name()
         self.execute(query.rewritten(self.dialect.view(name, query)))
+        if self._reads_watched(query):
+            self._watched.append(name)
         self._scratch[name] = lambda: self.execute(self.dialect.drop_view(name))
         return name
 

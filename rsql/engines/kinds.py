@@ -7,7 +7,8 @@ from typing import Literal
 
 import pyarrow as pa
 
-# "other" has no portable type (a UUID, an enum, an interval) and is compared as text.
+# "bytes" and "interval" are compared as a text that every engine spells alike.
+# "other" has no portable type (a UUID, an enum) and is compared as the engine's own text.
 # "nested" cannot be compared at all.
 Kind = Literal[
     "integer",
@@ -20,9 +21,14 @@ Kind = Literal[
     "timestamp",
     "timestamptz",
     "time",
+    "bytes",
+    "interval",
     "other",
     "nested",
 ]
+
+
+SPELLED: tuple[Kind, ...] = ("bytes", "interval", "other")
 
 
 def kind_of(arrow_type: pa.DataType) -> Kind:
@@ -42,6 +48,9 @@ def kind_of(arrow_type: pa.DataType) -> Kind:
         (types.is_boolean, "boolean"),
         (types.is_date, "date"),
         (types.is_time, "time"),
+        (types.is_duration, "interval"),
+        (types.is_interval, "interval"),
+        (lambda type_: "binary" in str(type_) and not types.is_nested(type_), "bytes"),
         (types.is_nested, "nested"),
     ]
     return next((kind for test, kind in tests if test(arrow_type)), "other")
@@ -52,6 +61,7 @@ class Field:
     name: str
     sql: str  # how a statement refers to it
     kind: Kind
+    spelled: bool = False  # it holds the text that its kind is compared as
 
 
 def bindable(names: Sequence[str]) -> list[str]:

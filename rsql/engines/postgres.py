@@ -1,24 +1,28 @@
 """PostgreSQL: the counting runs in the server, in one read-only snapshot, and nothing is created there."""
 
+import datetime as dt
 import os
 import re
 import select
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import accumulate
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import psycopg
 import pyarrow as pa
+from psycopg.adapt import Loader
 from psycopg.pq import ExecStatus, TransactionStatus
 from psycopg.rows import tuple_row
 
 from rsql.engines.base import Capabilities, Engine, Trace
-from rsql.engines.dialects import dialect_named
+from rsql.engines.dialects import Statement, dialect_named
 from rsql.engines.duckdb import LocalEngine, literal_path
-from rsql.engines.kinds import Field, Kind, bindable, kind_of
-from rsql.errors import InputError, QueryError, warn
+from rsql.engines.kinds import SPELLED, Field, Kind, bindable, kind_of
+from rsql.errors import InputError, QueryError, some, warn
+from rsql.present.values import WIDE_DECIMAL
 
 _BATCH_ROWS = 50_000
 _CONNECT_SECONDS = 10
@@ -37,18 +41,15 @@ _TYPES = {
     "timestamp": pa.timestamp("us"),
     "timestamptz": pa.timestamp("us", "UTC"),
     "time": pa.time64("us"),
+    "bytea": pa.binary(),
+    "interval": pa.duration("us"),
 }
 _NESTED = ("json", "jsonb", "xml", "point", "polygon", "line", "lseg", "box", "path", "circle", "record")
 # A right, a table, a schema; a value that does not convert.
 _USERS_MISTAKES = ("42501", "42P01", "3F000", "22")
 
-_LOCAL_TYPES = {
-    "integer": "BIGINT",
-    "float": "DOUBLE",
-    "real": "FLOAT",
-    "text": "VARCHAR",
-    "other": "VARCHAR",
-}
+_LOCAL_TYPES = {"integer": "BIGINT", "float": "DOUBLE", "real": "FLOAT"} | dict.fromkeys(SPELLED, "VARCHAR")
+_VARYING_PLAN = re.compile(r"rsql_volatile|Sample Scan|Foreign Scan|Limit|Unique|WindowAgg")
 
 # How many open tables share the snapshot that rsql began on a connection.
 _sharing: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
@@ -144,7 +145,7 @@ class PostgresEngine(Engine):
 
     def _fetch(self, sql: str) -> pa.Table:
         with self._savepoint(), psycopg.Cursor(self._connection, row_factory=tuple_row) as cursor:
-            rows = cursor.execute(sql.encode(), prepare=False).fetchall()
+            rows = _tolerant(cursor).execute(sql.encode(), prepare=False).fetchall()
             return pa.Table.from_batches([_batch(cursor.description or [], rows)])
 
     def _execute(self, sql: str) -> None:
@@ -156,7 +157,7 @@ class PostgresEngine(Engine):
                 self._savepoint(),
                 self._connection.cursor(self.scratch_name(), row_factory=tuple_row) as cursor,
             ):
-                description = cursor.execute(sql.encode()).description or []
+                description = _tolerant(cursor).execute(sql.encode()).description or []
                 yield _batch(description, [], streamed=True)
                 while rows := cursor.fetchmany(_BATCH_ROWS):
                     yield _batch(description, rows, streamed=True)
@@ -174,7 +175,26 @@ class PostgresEngine(Engine):
             return cursor.execute(sql.encode(), prepare=False).description or []
 
     def _columns(self, sql: str) -> list[tuple[str, Kind]]:
-        return [(column.name, _kind(column)) for column in self._description(sql)]
+        columns = [(column.name, _kind(column)) for column in self._description(sql)]
+        self._command(
+            self.dialect.lock(self._prefix, sql)
+        )  # a savepoint that is rolled back lets its locks go
+        return columns
+
+    def readable(self, table: str) -> str:
+        columns = dict(self.rows(self.dialect.readable(table)))
+        if all(columns.values()) or not any(columns.values()):
+            return table
+        warn(
+            "columns_left_out",
+            f"Left out {some([name for name in columns if not columns[name]])}, which you may not read.",
+        )
+        fields = [self.dialect.ident(name) for name in columns if columns[name]]
+        return f"(SELECT {', '.join(fields)} FROM {table}) AS readable"
+
+    def may_vary(self, rows: Statement, users_sql: str) -> bool:
+        with self._running(self.dialect.plan(self._whole(rows, {}))) as sql:
+            return any(map(_VARYING_PLAN.search, self._fetch(sql).column(0).to_pylist()))
 
     def send(self, source: str, fields: Sequence[Field], target: LocalEngine) -> str:
         """By COPY. The target loads one piece while the next arrives."""
@@ -212,8 +232,13 @@ class PostgresEngine(Engine):
         with self._running(self._whole(self.dialect.declared(source, field), {})) as sql:
             if digits := _digits(self._description(sql)[0]):
                 return f"DECIMAL{digits}"
-        [(scale,)] = self.rows(self.dialect.scale(source, field))
-        return "DOUBLE" if scale is None else f"DECIMAL(38, {scale})"
+        [(scale, fits)] = self.rows(self.dialect.scale(source, field))
+        if not fits and not self.rows(self.dialect.fits_double(source, field))[0][0]:
+            message = (
+                f'"{field.name}" needs over 38 digits to be pulled. Cast it to text in --query, or add -x.'
+            )
+            raise InputError(message, code="uncarried_value")
+        return f"DECIMAL(38, {scale})" if fits else "DOUBLE"
 
     def _copy(self, query: str, deliver: Callable[[bytearray], object]) -> None:
         """Deliver a query's rows as CSV, in pieces of whole rows."""
@@ -309,6 +334,49 @@ def _batch(
             else:
                 values, arrow_type = [None if value is None else str(value) for value in values], pa.string()
         elif _type_name(column) == "array":
-            values = [value or [] for value in values]
-        arrays.append(pa.array(values, arrow_type))
+            item = _TYPES.get(psycopg.postgres.types[column.type_code].name)
+            lists = [_array(items or [], item) for items in values]
+            arrays.append(
+                pa.ListArray.from_arrays([0, *accumulate(map(len, lists))], pa.concat_arrays(lists))
+            )
+            continue
+        arrays.append(_array(values, arrow_type))
     return pa.RecordBatch.from_arrays(arrays, names=[column.name for column in description])
+
+
+def _array(values: list[Any], arrow_type: pa.DataType | None) -> pa.Array:
+    try:
+        return pa.array(values, arrow_type)
+    except (pa.ArrowException, TypeError, OverflowError) as error:
+        if arrow_type is not None:
+            raise InputError(
+                f"A {arrow_type} lies beyond what rsql can hold.", code="uncarried_value"
+            ) from error
+        return pa.array([None if value is None else {"digits": str(value)} for value in values], WIDE_DECIMAL)
+
+
+class _MomentLoader(Loader):
+    """A date or time as the number that Arrow has for it, since Python's own types end too soon."""
+
+    def load(self, data: Any) -> Any:
+        text, name = bytes(data).decode(), psycopg.postgres.types[self.oid].name
+        if name == "time":
+            return 86_400_000_000 if text.startswith("24") else dt.time.fromisoformat(text)
+        if text.endswith("infinity"):
+            return (2**31 - 1 if name == "date" else 2**63 - 1) * (-1 if text[0] == "-" else 1)
+        digits, _, rest = text.removesuffix(" BC").partition("-")
+        cycles, year = divmod((1 - int(digits) if text.endswith("BC") else int(digits)) - 2000, 400)
+        moment = dt.datetime.fromisoformat(f"{2000 + year}-{rest}")  # the calendar repeats every 400 years
+        since = moment.replace(tzinfo=moment.tzinfo or dt.UTC) - dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
+        since_days = since.days + 146_097 * cycles
+        return (
+            since_days
+            if name == "date"
+            else (since_days * 86_400 + since.seconds) * 10**6 + since.microseconds
+        )
+
+
+def _tolerant(cursor: Any) -> Any:
+    for name in ("date", "time", "timestamp", "timestamptz"):
+        cursor.adapters.register_loader(name, _MomentLoader)
+    return cursor

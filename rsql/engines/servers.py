@@ -1,5 +1,7 @@
 """The engines that count where the table lives. A driver is imported only when its engine is wanted."""
 
+import os
+import re
 from contextlib import ExitStack
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -14,19 +16,32 @@ class Server(NamedTuple):
     schemes: tuple[str, ...]
     driver: str
     package: str
+    other_address: str = "(?!)"  # a pattern for an address that is no URL
 
 
 SERVERS = (
-    Server("PostgreSQL", "postgres", ("postgresql://", "postgres://"), "psycopg", "'psycopg[binary]'"),
+    Server(
+        "PostgreSQL",
+        "postgres",
+        ("postgresql://", "postgres://"),
+        "psycopg",
+        "'psycopg[binary]'",
+        r"\s*(host|hostaddr|port|dbname|user|password|service)\s*=",
+    ),
     Server("Spark", "spark", ("sc://",), "pyspark", "'pyspark[connect]'"),
 )
+
+
+def _is_address(text: str, server: Server) -> bool:
+    is_pairs = re.match(server.other_address, text) and not os.path.exists(text)  # noqa: PTH110 (a folder may be host=a)
+    return text.startswith(server.schemes) or bool(is_pairs)
 
 
 def engine_for(given: Any, trace: Trace | None, resources: ExitStack) -> Engine | None:
     """For a server's URL, or an object of its driver."""
     libraries = {kind.__module__.partition(".")[0] for kind in type(given).__mro__}
     for server in SERVERS:
-        if server.driver in libraries or (isinstance(given, str) and given.startswith(server.schemes)):
+        if server.driver in libraries or (isinstance(given, str) and _is_address(given, server)):
             optional_module(server.driver, package=server.package, purpose=server.title)
             engine: Engine = import_module(f"rsql.engines.{server.module}").open_engine(
                 given, trace, resources

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -14,7 +15,7 @@ from pyspark.sql import types
 from rsql.engines.base import Capabilities, Engine, Trace
 from rsql.engines.dialects import dialect_named
 from rsql.engines.kinds import Kind, bindable
-from rsql.errors import InputError, optional_module
+from rsql.errors import InputError, RsqlError, optional_module
 
 _BATCH_ROWS = 50_000
 _DEFAULT_PARTITIONS = "200"
@@ -36,27 +37,27 @@ _KINDS: dict[type | tuple[type, ...], Kind] = {
     types.DateType: "date",
     types.TimestampNTZType: "timestamp",
     types.TimestampType: "timestamptz",
+    getattr(types, "TimeType", ()): "time",
+    types.BinaryType: "bytes",
+    types.DayTimeIntervalType: "interval",
     (types.ArrayType, types.MapType, types.StructType, types.VariantType): "nested",
 }
 
 
 def open_engine(given: Any, trace: Trace | None, resources: ExitStack) -> Engine:
     if isinstance(given, str):
-        given = _connect(given)
-        resources.enter_context(_leaving(given))
+        url, given = given, _connect(given)
+        given.release_session_on_close = ";session_id=" not in url  # a session that is named is the user's
+        resources.callback(_leave, given)
     engine = SparkEngine(getattr(given, "sparkSession", given), trace)
     if hasattr(given, "sparkSession"):
         engine.adopt(given)
     return engine
 
 
-@contextmanager
-def _leaving(session: Any) -> Iterator[None]:
-    try:
-        yield
-    finally:
-        with suppress(Exception):  # the server may be gone
-            session.stop()
+def _leave(session: Any) -> None:
+    with suppress(Exception):  # the server may be gone
+        session.stop()
 
 
 def _connect(url: str) -> Any:
@@ -81,14 +82,28 @@ class SparkEngine(Engine):
     dialect = dialect_named("spark")
     driver_errors = (Exception,)  # they come from Python, Py4J or gRPC, with no common base
     can = Capabilities(scratch=True, bit_operations=True, shared_scans=True)
+    rows_may_change = True
 
     def __init__(self, session: Any, trace: Trace | None) -> None:
         super().__init__(trace)
         self._session = session
-        self._settings = dict(_SETTINGS)
-        slots = self.rows(self.dialect.slots())[0][0]
+        self._settings: dict[str, str] = {}
+        wanted, slots = dict(_SETTINGS), self.rows(self.dialect.slots())[0][0]
         if session.conf.get("spark.sql.shuffle.partitions") == _DEFAULT_PARTITIONS:
-            self._settings["spark.sql.shuffle.partitions"] = str(slots)
+            wanted["spark.sql.shuffle.partitions"] = str(slots)
+        # Managed clusters, such as Databricks' serverless, may forbid most settings, and caching.
+        for key, value in wanted.items():
+            self._settings[key] = value
+            try:
+                with self._statement():
+                    pass
+            except Exception:
+                del self._settings[key]
+        try:
+            self.execute(self.dialect.try_cache(name := self.scratch_name()))
+            self.execute(self.dialect.drop(name))
+        except RsqlError:
+            self.can = replace(self.can, scratch=False)
 
     def adopt(self, frame: Any) -> None:
         """Name a DataFrame. The filter makes it a new plan, so dropping it frees no cache of the user's."""

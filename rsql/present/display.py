@@ -11,16 +11,10 @@ from typing import Any
 import pyarrow as pa
 
 from rsql.errors import counted, printable
+from rsql.present.values import Beyond, to_python
 
 SHOWN_ROWS = 40
 _SHOWN_COLUMNS = 16
-
-
-def to_python(values: pa.Array | pa.ChunkedArray) -> list[Any]:
-    if getattr(values.type, "unit", None) == "ns":  # Python's own times end at microseconds
-        shorter = pa.time64("us") if pa.types.is_time(values.type) else pa.timestamp("us", values.type.tz)
-        values = values.cast(shorter, safe=False)
-    return list(values.to_pylist())
 
 
 def records(table: pa.Table | pa.RecordBatch) -> list[dict[str, Any]]:
@@ -36,7 +30,7 @@ def jsonable(value: Any) -> Any:
     """The one way from a result's fields to JSON."""
     match value:
         case None | int() | str():
-            return value
+            return str(value) if isinstance(value, Beyond) else value
         case _ if is_dataclass(value):
             return {name: jsonable(item) for name, item in public_fields(value).items()}
         case Mapping():

@@ -12,6 +12,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from rsql.errors import UnwritableError
+from rsql.present.values import beyond_python
 
 StrPath = str | os.PathLike[str]
 
@@ -67,6 +68,13 @@ def _for_spreadsheets(batch: pa.RecordBatch) -> pa.RecordBatch:
 
 
 def _flat(column: pa.Array) -> pa.Array:
+    if pa.types.is_temporal(column.type) and not pa.types.is_interval(column.type):
+        beyond, texts = beyond_python(column), column.cast(pa.string())
+        return (
+            pa.array([beyond.get(row, text) for row, text in enumerate(texts.to_pylist())])
+            if beyond
+            else texts
+        )
     if pa.types.is_list(column.type):
         column = pc.binary_join(column.cast(pa.list_(pa.string())), ", ")
     is_text = column.type in (pa.string(), pa.large_string(), pa.string_view())

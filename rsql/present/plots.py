@@ -24,14 +24,14 @@ _STYLE = {
 }
 
 
-def require() -> Any:
+def matplotlib() -> Any:
     return optional_module("matplotlib", package="matplotlib", purpose="A picture")
 
 
 def render(figure: "Figure", image_format: str) -> bytes:
     image = io.BytesIO()
     # The warnings are of glyphs that the font lacks.
-    with require().rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
+    with matplotlib().rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
         figure.savefig(
             image, format=image_format, dpi=130, metadata={"Date": None} if image_format == "svg" else None
         )
@@ -40,7 +40,7 @@ def render(figure: "Figure", image_format: str) -> bytes:
 
 @contextmanager
 def _drawing(width: float, height: float, path: StrPath | None) -> Iterator["Figure"]:
-    with require().rc_context(_STYLE):
+    with matplotlib().rc_context(_STYLE):
         from matplotlib.figure import Figure
 
         figure = Figure(figsize=(width, height), layout="constrained")

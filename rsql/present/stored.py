@@ -1,6 +1,7 @@
 """Files that rsql saves: JSON, each with its kind and a format version."""
 
 import json
+import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,11 +11,11 @@ from rsql.present.output import StrPath, replacing
 
 T = TypeVar("T")
 
-VERSION = 1
+VERSIONS = {"model": 2, "clustering": 1}
 
 
 def save(path: StrPath, kind: str, content: Mapping[str, Any]) -> None:
-    text = json.dumps({"format": f"rsql-{kind}", "version": VERSION, **content}, allow_nan=False)
+    text = json.dumps({"format": f"rsql-{kind}", "version": VERSIONS[kind], **content}, allow_nan=False)
     with replacing(path) as partial:
         partial.write_text(text + "\n", encoding="utf-8")
 
@@ -32,13 +33,18 @@ def load(path: StrPath, readers: Mapping[str, Callable[[dict[str, Any]], T]]) ->
     """A reader may raise any lookup, type or value error on content that is not as it was saved."""
     expected = " or ".join(readers)
     try:
-        content = json.loads(Path(path).expanduser().read_bytes())
+        content = json.loads(
+            Path(path).expanduser().read_bytes(), parse_constant=_refuse, parse_float=_finite
+        )
+        json.dumps(content, ensure_ascii=False).encode()  # fails on half a character
         kind = content["format"].removeprefix("rsql-")
         if kind not in readers:
             raise FileError(f"{path} holds a {kind}, where a {expected} is needed.")
-        if content["version"] > VERSION:
+        require(type(content["version"]) is int and content["version"] >= 1, "no format version")
+        if content["version"] > VERSIONS[kind]:
             raise FileError(
-                f"{path} has format version {content['version']}, and this rsql reads up to {VERSION}. Upgrade rsql."
+                f"{path} has format version {content['version']}, "
+                f"and this rsql reads up to {VERSIONS[kind]}. Upgrade rsql."
             )
         return readers[kind](content)
     except InputError:
@@ -47,6 +53,15 @@ def load(path: StrPath, readers: Mapping[str, Callable[[dict[str, Any]], T]]) ->
         raise FileError(f"{path} cannot be read: {error.strerror}.") from error
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
         raise FileError(f"{path} is damaged, or is not a {expected} that rsql saved ({error}).") from error
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is no number")
+
+
+def _finite(text: str) -> float:
+    require(math.isfinite(float(text)), f"{text} is too large")
+    return float(text)
 
 
 def require(condition: object, fault: str) -> None:

@@ -85,12 +85,14 @@ class FamilySearch(Narrowing):
 
         reducts = AllReducts(goal, greedy, self.max_size, deadline, space.progress)
         members: list[tuple[Attributes, Tally]] = []
-        for attributes, tally in reducts:
-            if len(members) == self.limit:  # only one past the limit shows that the list is not complete
-                break
-            members.append((attributes, tally))
-            if self.found:
-                self.found(Member(space.dataset.named(attributes)))
+        _ = goal.extremes.full, goal.extremes.empty  # the result needs them, whatever the time
+        with space.engine.until(deadline):
+            for attributes, tally in reducts:
+                if len(members) == self.limit:  # only one past the limit shows that the list is not complete
+                    break
+                members.append((attributes, tally))
+                if self.found:
+                    self.found(Member(space.dataset.named(attributes)))
         members.sort(key=lambda member: (len(member[0]), member[0]))
         return replace(self._family(space, goal, "all", members), stopped=reducts.stopped)
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from rsql.clusters.pools import NARROWING, Narrowing
 from rsql.counting.protocol import Attributes
-from rsql.errors import OptionError, check_at_least, some, warn
+from rsql.errors import OptionError, OutOfTime, check_at_least, some, warn
 from rsql.reducts.enumeration import allowed_seconds
 from rsql.reducts.reduct import Reduct, steps_of
 from rsql.registry import Entry, Registry
@@ -109,7 +110,8 @@ def _shortest(options: Search, space: Workspace, goal: Goal) -> Outcome:
     required, started, limit = options.required(space), time.monotonic(), allowed_seconds(options.time_limit)
     first, random = greedy(goal.extremes.everything).chosen, np.random.default_rng(space.seed)
     shortest = Shortest(goal, first, required, limit, random, space.progress)
-    shortest.run(started)
+    with suppress(OutOfTime), space.engine.until(started + limit):
+        shortest.run(started)
     # Its steps are those of a greedy search among its own attributes, but it was chosen among all.
     growth = greedy(shortest.best, options.explain or 0, options.prune)
     verdicts = _judged(space, required, growth, [len(space.dataset.names)] * len(growth.picks))

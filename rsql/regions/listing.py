@@ -73,10 +73,11 @@ class Listing:
 
     def grid(self, total: int, rows: int = SHOWN_ROWS, leading: Sequence[str] = ()) -> Grid:
         """The `leading` columns move up to follow the first."""
-        head = self.engine.query(self.template, **self.context, limit=rows).rename_columns(self.names)
-        if self.weighted:
-            listed = f"({self.engine.render(self.template, **self.context, limit=None)}) AS listed"
-            total = self.engine.rows("plumbing/source/count", source=listed, fields=[], weight=None)[0][0]
+        with self.engine.turn():
+            head = self.engine.query(self.template, **self.context, limit=rows).rename_columns(self.names)
+            if self.weighted:
+                listed = f"({self.engine.render(self.template, **self.context, limit=None)}) AS listed"
+                total = self.engine.rows("plumbing/source/count", source=listed, fields=[], weight=None)[0][0]
         return Grid(
             head.select(list(dict.fromkeys([self.names[0], *leading, *self.names]))), self.theirs, total
         )

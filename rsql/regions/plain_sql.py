@@ -44,12 +44,17 @@ def _relation(
         source = catalog.relation_of(origin, dialect)
     else:
         raise InputError("The query needs a table to read from: name it with --table.")
+    for name, sql in origin.derived.items():
+        source = (
+            f"({dialect.render('plumbing/source/derived', source=source, derived={name: sql})}) AS derived"
+        )
     decided = [fields[name] for name in decision]
     source = dialect.expand(
         "questions.chosen_rows", source, origin.filter, decided, weight and dialect.ident(weight)
     )
     return Relation(
-        source, {name: lowered(field) for name, field in fields.items()} if origin.ignore_case else fields
+        source,
+        {name: lowered(field, dialect) for name, field in fields.items()} if origin.ignore_case else fields,
     )
 
 

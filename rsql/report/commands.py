@@ -31,8 +31,8 @@ def command_line(name: str, source: str, options: dict[str, Any]) -> str:
 def without_secrets(source: str) -> str:
     if source.startswith("sc://"):
         return source.partition(";")[0]  # its parameters are tokens and headers
-    if not re.match(r"postgres(ql)?://", source):
-        return source
+    if "://" not in source:  # a path, or pairs such as host=... password=...
+        return re.sub(r"\s*\w*password\s*=\s*('(\\.|[^'])*'|(\\.|\S)*)", "", source).strip()
     address, _, query = re.sub(r"^(\w+://[^:@/]*):[^@/]*@", r"\1@", source).partition("?")
     kept = [
         part for part in query.split("&") if part and not re.search("pass|secret|key", unquote(part), re.I)

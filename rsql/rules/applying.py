@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from rsql.engines.dialects import Statement
-from rsql.engines.kinds import Field
+from rsql.engines.dialects import Dialect, Statement
+from rsql.engines.kinds import SPELLED, Field
 from rsql.errors import InputError
 from rsql.rules import lookup
 from rsql.rules.model import Model, ModelColumn
@@ -18,7 +18,14 @@ _MOST_VALUES_IN_A_CASE = 5_000
 _FAMILIES = (("integer", "float", "real", "decimal"), ("date", "timestamp", "timestamptz"), ("text", "other"))
 
 
-def as_the_model_knows(field: Field, column: ModelColumn, double: str) -> Field:
+def as_the_model_knows(field: Field, column: ModelColumn, dialect: Dialect) -> Field:
+    double = dialect.double
+    if column.kind == "real" and field.kind in ("float", "decimal"):  # 0.1 has other digits as a double
+        return replace(field, sql=f"CAST({field.sql} AS {dialect.real})", kind="real")
+    if field.kind == "real" and column.kind in ("float", "decimal"):
+        return replace(field, sql=f"CAST(CAST({field.sql} AS {dialect.text}) AS {double})", kind="float")
+    if field.kind == "text" and column.kind in SPELLED:
+        return field
     if field.kind == column.kind or any(
         field.kind in family and column.kind in family for family in _FAMILIES
     ):
@@ -28,6 +35,8 @@ def as_the_model_knows(field: Field, column: ModelColumn, double: str) -> Field:
     if field.kind == "other":  # as a column of nothing but NULL is
         numeric = column.kind in _FAMILIES[0]
         sql = f"CAST({field.sql} AS {double if numeric else column.kind.upper()})"
+        if column.kind in SPELLED:
+            return field
         return replace(field, sql=sql, kind="float" if numeric else column.kind)
     raise InputError(
         f'Column "{field.name}" holds {field.kind} values, and the model was learnt on {column.kind}.'
@@ -41,11 +50,13 @@ class Application:
         self, model: Model, source: Source, also: Sequence[str] = (), weight: str | None = None
     ) -> None:
         self.model, self.engine = model, source.engine
-        names = [source.column(column.name, "the model's column") for column in model.columns]
+        names = [source.column(column.reads, "the model's column") for column in model.columns]
         self.relation = source.relation([*names, *also, *texts(weight)])
         self.weight = self.relation.weight(weight)
         self._fields = [
-            as_the_model_knows(self.relation.fields[name], column, self.engine.dialect.double)
+            as_the_model_knows(
+                column.of(self.relation.fields[name], self.engine.dialect), column, self.engine.dialect
+            )
             for name, column in zip(names, model.columns, strict=True)
         ]
         self.voting = model.votes

@@ -12,6 +12,7 @@ class CodedRule(NamedTuple):
     matched: int  # the training rows that it fires on
     correct: int  # those of them that have its decision
     member: int = 0  # which reduct of an ensemble it comes from
+    counts: tuple[int, ...] = ()  # its rows of each decision, if they are known
 
 
 # How many of an attribute's codes are bins in order, which a condition takes in runs. 0 for plain values.

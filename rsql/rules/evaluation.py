@@ -13,6 +13,7 @@ from rsql.data.subsets import split_in_folds
 from rsql.errors import InputError, counted, silenced, some, warn
 from rsql.present.display import Grid, free_names, percent, show
 from rsql.present.results import Result
+from rsql.present.values import to_arrow_array
 from rsql.reducts.family import Family
 from rsql.reducts.reduct import Reduct
 from rsql.rules.applying import Application, as_the_model_knows
@@ -61,7 +62,7 @@ class Evaluation(Result):
             | {"decision": show(score.decision) if isinstance(score.decision, tuple) else score.decision}
             for score in self.classes
         ]
-        return pa.Table.from_pylist(rows)
+        return pa.table({name: to_arrow_array([row[name] for row in rows]) for name in rows[0]})
 
     def _parts(self) -> list[str | Grid]:
         table = self.to_arrow()
@@ -107,7 +108,14 @@ class Evaluator:
             weight = next(iter(test.matches(self._space.origin.weight or "")), None)
             self._score(model, test if weight is None else weighed(test, weight), weight)
         if not self._confusion:
-            raise InputError("The test table has no rows with a decision.")
+            raise InputError("The test table has no rows with a decision.", code="no_rows")
+        known = set(map(model.value, range(len(model.decisions))))
+        if new := sorted({show(actual) for actual, _ in self._confusion if actual not in known}):
+            warn(
+                "new_decisions",
+                f"The test table has decisions that were never learnt, so those rows count as wrong: {some(new)}. "
+                f"The rules know {some(sorted(map(show, known)))}.",
+            )
         return self._result(None)
 
     def on_folds(self, folds: int) -> Evaluation:
@@ -145,7 +153,7 @@ class Evaluator:
         truth = [
             dialect.expand(
                 "values.level",
-                as_the_model_knows(application.relation.fields[name], known, dialect.double),
+                as_the_model_knows(application.relation.fields[name], known, dialect),
                 column,
             )
             for name, known, column in zip(names, model.decision, columns, strict=True)

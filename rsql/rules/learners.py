@@ -66,7 +66,11 @@ def _runs_of_bins(dataset: Dataset) -> Runs:
 def _rules_of_sets(space: Workspace, sets: Sequence[Attributes]) -> list[CodedRule]:
     sets, runs = [tuple(sorted(attributes)) for attributes in sets], _runs_of_bins(space.dataset)
     projections = enumerate(zip(sets, space.counter.cells(sets), strict=True))
-    return [rule for member, projection in projections for rule in rules_of(*projection, runs, member)]
+    return [
+        rule
+        for member, projection in projections
+        for rule in rules_of(*projection, runs, member, space.progress)
+    ]
 
 
 def _of_reduct(options: Learning, space: Workspace, decisions: list[int]) -> list[CodedRule]:

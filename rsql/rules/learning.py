@@ -7,6 +7,7 @@ import numpy as np
 from rsql.errors import warn
 from rsql.rules import model
 from rsql.rules.learners import LEARNERS, Learning
+from rsql.sources.deriving import columns_read
 from rsql.workspace import Workspace
 
 
@@ -22,7 +23,10 @@ def learn(options: Learning, space: Workspace) -> model.Model:
     cells = space.counter.cells([(attribute,) for attribute in used]) if used else []
     seen = {attribute: np.unique(each.codes).tolist() for attribute, each in zip(used, cells, strict=True)}
     learnt = model.build(space.dataset, options.learner, rules, counts, seen)
-    return replace(learnt, ignore_case=space.origin.ignore_case, null=space.reading.null)
+    names = [column.reads for column in (*learnt.columns, *learnt.decision)]
+    used_too = columns_read(names, space.origin.derived, space.origin.derived)
+    derived = {name: sql for name, sql in space.origin.derived.items() if name in (*names, *used_too)}
+    return replace(learnt, ignore_case=space.origin.ignore_case, null=space.reading.null, derived=derived)
 
 
 def warn_of_weak_rules(learnt: model.Model, targeted: bool) -> None:

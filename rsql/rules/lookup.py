@@ -7,7 +7,8 @@ from typing import Any
 import pyarrow as pa
 
 from rsql.engines.duckdb import LocalEngine
-from rsql.engines.kinds import Field
+from rsql.engines.kinds import SPELLED, Field
+from rsql.present.values import to_arrow_array
 from rsql.rules.coded import CodedRule
 from rsql.rules.model import Model, ModelColumn
 from rsql.rules.writing import weight
@@ -44,9 +45,12 @@ def tables(engine: LocalEngine, model: Model, fields: Sequence[Field]) -> dict[s
 
 def _values(engine: LocalEngine, column: ModelColumn) -> tuple[Sequence[Any], str | None]:
     values = () if column.binning else column.values[: column.attribute.levels]
-    if len(values) <= _FEW_VALUES:
+    listed = to_arrow_array(values)
+    if len(values) <= _FEW_VALUES or (
+        pa.types.is_string(listed.type) and column.kind not in ("text", *SPELLED)
+    ):
         return values, None
-    return (), engine.register(pa.table({"value": values, "code": pa.array(range(len(values)), pa.int32())}))
+    return (), engine.register(pa.table({"value": listed, "code": pa.array(range(len(values)), pa.int32())}))
 
 
 def _codes(model: Model, rule: CodedRule, place: int) -> Collection[int]:

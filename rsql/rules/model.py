@@ -1,17 +1,15 @@
-"""A model: all that predicting needs, with nothing of the table it was learnt from. And its file format."""
+"""A model: all that predicting needs, with nothing of the table it was learnt from."""
 
-import datetime as dt
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
-from typing import Any, get_args
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-from rsql.data.attributes import Attribute, Binning, Bins, Top
+from rsql.data.attributes import Attribute, Binning, Bins
 from rsql.data.dataset import Dataset
-from rsql.engines.kinds import Kind
+from rsql.data.parts import part_of
+from rsql.engines.dialects import Dialect
+from rsql.engines.kinds import Field, Kind
 from rsql.present.display import listed, show
-from rsql.present.stored import require
 from rsql.rules.coded import CodedRule
 from rsql.rules.learners import LEARNERS
 
@@ -22,6 +20,21 @@ class ModelColumn:
     kind: Kind
     binning: Binning | None
     values: tuple[Any, ...]  # what each code stands for: a training value, or the name of a bin
+    part: tuple[str, str, Kind] | None = (
+        None  # such as "hour", and the name and kind of the column that it is of
+    )
+
+    @property
+    def reads(self) -> str:
+        return self.part[1] if self.part else self.name
+
+    @property
+    def read_kind(self) -> Kind:
+        return self.part[2] if self.part else self.kind
+
+    def of(self, field: Field, dialect: Dialect) -> Field:
+        """From the column that it reads."""
+        return part_of(field, self.part[0], dialect) if self.part else field
 
     @property
     def attribute(self) -> Attribute:
@@ -61,6 +74,7 @@ class Model:
     rules: tuple[CodedRule, ...]
     ignore_case: bool = False
     null: tuple[str, ...] = ()  # what a CSV writes for NULL
+    derived: Mapping[str, str] = field(default_factory=dict)  # the SQL of the derived columns that it needs
 
     @property
     def votes(self) -> bool:
@@ -124,100 +138,3 @@ def build(
     values = [dataset.decision_value(code) for code in counts]
     decisions = tuple(value if len(decision) > 1 else (value,) for value in values)
     return Model(learner, tuple(columns), decision, decisions, tuple(counts.values()), tuple(renumbered))
-
-
-_PARSERS: dict[Kind, Callable[[Any], Any]] = {
-    "integer": int,
-    "float": float,
-    "real": float,
-    "decimal": Decimal,
-    "boolean": bool,
-    "date": dt.date.fromisoformat,
-    "timestamp": dt.datetime.fromisoformat,
-    "timestamptz": dt.datetime.fromisoformat,
-    "time": dt.time.fromisoformat,
-}
-
-
-def _written(value: Any) -> Any:
-    exact = (
-        value is None or isinstance(value, int | str) or (isinstance(value, float) and math.isfinite(value))
-    )
-    return value if exact else str(value)
-
-
-def _parsed(value: Any, kind: Kind, is_label: object = False) -> Any:
-    return None if value is None else (str if is_label else _PARSERS.get(kind, str))(value)
-
-
-def _column_to_json(column: ModelColumn) -> dict[str, Any]:
-    content: dict[str, Any] = {
-        "name": column.name,
-        "type": column.kind,
-        "values": list(map(_written, column.values)),
-    }
-    if isinstance(column.binning, Bins):
-        content |= {"cuts": column.binning.cuts, "first_cut_open": column.binning.first_open}
-    elif column.binning:
-        content["top"] = list(map(_written, column.binning.values))
-    return content
-
-
-def _column_from_json(content: dict[str, Any]) -> ModelColumn:
-    kind, binning = content["type"], None
-    require(kind in get_args(Kind), f"unknown type {kind}")
-    if "cuts" in content:
-        cuts = tuple(map(float, content["cuts"]))
-        require(all(map(math.isfinite, cuts)) and list(cuts) == sorted(cuts), "cuts out of order")
-        binning = Bins(cuts, bool(content["first_cut_open"]))
-    top = Top(tuple(_parsed(value, kind) for value in content["top"])) if "top" in content else None
-    values = tuple(_parsed(value, kind, binning or top) for value in content["values"])
-    column = ModelColumn(str(content["name"]), kind, binning or top, values)
-    require(
-        not (values and column.binning) or column.attribute.levels == column.binning.count, "bins are missing"
-    )
-    return column
-
-
-def to_json(model: Model) -> dict[str, Any]:
-    return {
-        "learner": model.learner,
-        "ignore_case": model.ignore_case,
-        "null": model.null,
-        "columns": list(map(_column_to_json, model.columns)),
-        "decision": list(map(_column_to_json, model.decision)),
-        "decisions": [
-            {"value": list(map(_written, v)), "rows": n}
-            for v, n in zip(model.decisions, model.counts, strict=True)
-        ],
-        "rules": [
-            r._asdict() | {"conditions": [[a, sorted(c)] for a, c in r.conditions.items()]}
-            for r in model.rules
-        ],
-    }
-
-
-def from_json(content: dict[str, Any]) -> Model:
-    columns, decision = (tuple(map(_column_from_json, content[key])) for key in ("columns", "decision"))
-    decisions = tuple(
-        tuple(
-            _parsed(part, column.kind, column.binning)
-            for part, column in zip(entry["value"], decision, strict=True)
-        )
-        for entry in content["decisions"]
-    )
-    counts = tuple(int(entry["rows"]) for entry in content["decisions"])
-    require(content["learner"] in LEARNERS and decision and min(counts) > 0, "no learner or no decision")
-    rules = []
-    for entry in content["rules"]:
-        conditions = {int(column): frozenset(map(int, codes)) for column, codes in entry["conditions"]}
-        rule = CodedRule(conditions, *(int(entry[name]) for name in CodedRule._fields[1:]))
-        in_range = (
-            a >= 0 and 0 <= min(codes) <= max(codes) < len(columns[a].values)
-            for a, codes in conditions.items()
-        )
-        require(all(in_range) and 0 <= rule.decision < len(decisions), "a rule names what the model lacks")
-        require(0 < rule.correct <= rule.matched, "a rule's counts do not fit")
-        rules.append(rule)
-    reading = bool(content["ignore_case"]), tuple(map(str, content["null"]))
-    return Model(content["learner"], columns, decision, decisions, counts, tuple(rules), *reading)

@@ -8,10 +8,12 @@ from typing import Any
 import pyarrow as pa
 
 from rsql.errors import OptionError, check_choice, counted
-from rsql.present.display import SHOWN_ROWS, Grid, free_names, jsonable, percent, records, to_python
+from rsql.present.display import SHOWN_ROWS, Grid, free_names, jsonable, percent, records
 from rsql.present.results import RowResult
+from rsql.present.values import to_arrow_array, to_python
 from rsql.rules.applying import Application
 from rsql.rules.model import Model
+from rsql.sources.deriving import columns_read, is_formula
 from rsql.sources.opening import Opener, reading_options
 from rsql.sources.reading import texts
 from rsql.sources.source import Columns, Source
@@ -25,20 +27,35 @@ def is_majority(default: str | None) -> bool:
 
 def decision_arrays(model: Model) -> list[pa.Array]:
     """For each column of the decision, its value in each of the model's decisions."""
-    return [pa.array(values) for values in zip(*model.decisions, strict=True)]
+    return [to_arrow_array(values) for values in zip(*model.decisions, strict=True)]
 
 
 def open_for(
-    model: Model, given: Any, options: dict[str, Any], resources: ExitStack, *, with_decision: bool
+    model: Model,
+    given: Any,
+    options: dict[str, Any],
+    resources: ExitStack,
+    *,
+    with_decision: bool,
+    ids: Columns = None,
 ) -> Source:
     """A table as the model's own was read: a CSV by its types and its markers for NULL, not by a new guess."""
     options = options | {"null": (*model.null, *texts(options.get("null"))), "ignore_case": model.ignore_case}
     columns = (*model.columns, *(model.decision if with_decision else ()))
-    options["kinds"] = {column.name: column.kind for column in columns}
+    options["kinds"] = {column.reads: column.read_kind for column in columns}
     access, reading = reading_options(options)
     if unknown := options.keys() - vars(access) - vars(reading).keys():
         raise OptionError(f'"{min(unknown)}" is not an option for reading a table to predict.')
-    return Opener(access, reading, resources).open(given, tuple(column.name for column in model.decision))
+    opener, names = Opener(access, reading, resources), [column.reads for column in columns]
+    needed = [*names, *columns_read(names, model.derived, model.derived)]
+    remembered = {name: sql for name, sql in model.derived.items() if name in needed and is_formula(sql)}
+    source = opener.open(given, tuple(column.name for column in model.decision), remembered=remembered)
+    if not access.pull:
+        return source
+    wanted = [match for name in (*names, *texts(source.origin.weight)) for match in source.matches(name)]
+    copy = opener.pulled(source, [*wanted, *source.columns(ids, "id")] or list(source.kinds)[:1])
+    copy.origin = source.origin
+    return copy
 
 
 class Predictions(RowResult):
@@ -54,11 +71,11 @@ class Predictions(RowResult):
         self._stored_rows: int | None = None
         self._counts: tuple[int, int] | None = None
         with ExitStack() as resources:
-            source = open_for(model, given, options, resources, with_decision=False)
+            source = open_for(model, given, options, resources, with_decision=False, ids=ids)
             self._ids = source.columns(ids, "id")
             application = Application(model, source, self._ids, source.origin.weight)
             # A file is read once and kept. A user's connection is let go between readings.
-            owned = source.engine.can.arrow and not source.engine.borrowed and not options.get("pull")
+            owned = source.engine.can.arrow and not source.engine.borrowed
             self._application = application if owned else None
             if owned:
                 weakref.finalize(self, resources.pop_all().close)
@@ -66,7 +83,9 @@ class Predictions(RowResult):
     def _apply(self, resources: ExitStack) -> Application:
         if self._application:
             return self._application
-        source = open_for(self._model, self._given, self._options, resources, with_decision=False)
+        source = open_for(
+            self._model, self._given, self._options, resources, with_decision=False, ids=self._ids
+        )
         return Application(self._model, source, self._ids, source.origin.weight)
 
     def _batches(self) -> Iterator[pa.RecordBatch]:

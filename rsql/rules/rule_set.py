@@ -14,6 +14,7 @@ from rsql.present.display import Grid, free_names, listed, percent, show
 from rsql.present.output import StrPath
 from rsql.present.results import Result
 from rsql.rules import model
+from rsql.rules.model_file import from_json, to_json
 from rsql.rules.predictions import Predictions, decision_arrays, is_majority
 from rsql.rules.writing import Writer
 from rsql.sources.source import Columns
@@ -102,7 +103,7 @@ class RuleSet(Result):
 
     def save(self, path: StrPath) -> None:
         """As JSON, for `rsql.load`."""
-        stored.save(path, "model", model.to_json(self._model))
+        stored.save(path, "model", to_json(self._model))
 
     def to_sql(self, dialect: str = "duckdb", *, default: str | None = None) -> str:
         """One CASE expression over the raw columns, which gives what `predict` gives."""
@@ -170,4 +171,4 @@ def known_values(rules: RuleSet) -> list[str]:
 
 
 def read_rules(content: dict[str, Any]) -> RuleSet:
-    return RuleSet(model.from_json(content))
+    return RuleSet(from_json(content))

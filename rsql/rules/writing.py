@@ -6,9 +6,11 @@ from typing import Any
 
 from rsql.engines.dialects import Dialect
 from rsql.engines.kinds import Field
+from rsql.errors import about_column
 from rsql.present.display import show
 from rsql.rules.coded import CodedRule
-from rsql.rules.model import Model
+from rsql.rules.model import Model, ModelColumn
+from rsql.sources.deriving import spelled_out
 from rsql.sources.source import lowered
 
 _SHARE = 1_000_000  # an ensemble adds whole numbers, so that every engine finds the same winner
@@ -21,25 +23,28 @@ def weight(rule: CodedRule) -> int:
 class Writer:
     def __init__(self, model: Model, dialect: Dialect, fields: Sequence[Field] | None = None) -> None:
         self._model, self._dialect = model, dialect
-        if fields is None:
-            fields = [Field(column.name, dialect.ident(column.name), column.kind) for column in model.columns]
-            fields = list(map(lowered, fields)) if model.ignore_case else fields
-        self.fields = fields
+        self._unseen = fields is None
+        self.fields = fields or [self._by_name(column) for column in model.columns]
         self._condition = cache(self._write_condition)
+
+    def _by_name(self, column: ModelColumn) -> Field:
+        model, dialect, name = self._model, self._dialect, column.reads
+        sql = spelled_out(name, model.derived) if name in model.derived else dialect.ident(name)
+        field = Field(
+            name, f"CAST({sql} AS {dialect.real})" if column.kind == "real" else sql, column.read_kind
+        )
+        return column.of(lowered(field, dialect) if model.ignore_case else field, dialect)
 
     def _write_condition(self, place: int, codes: frozenset[int]) -> str:
         column = self._model.columns[place]
         attribute = column.attribute
         known = sorted(code for code in codes if code < attribute.levels)
         values = [column.values[code] for code in known]
-        return self._dialect.expand(
-            "rules.condition",
-            self.fields[place],
-            attribute,
-            known,
-            values,
-            len(known) < len(codes),
-        )
+        flags = len(known) < len(codes), self._unseen and not column.part
+        with about_column(column.name):
+            return self._dialect.expand(
+                "rules.condition", self.fields[place], attribute, known, values, *flags
+            )
 
     def _test(self, rule: CodedRule) -> str:
         return (

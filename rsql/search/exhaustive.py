@@ -3,6 +3,7 @@
 Both keep a few edges, solve for those, check the answers in SQL, and learn new edges from the failures.
 """
 
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from itertools import islice
 import numpy as np
 
 from rsql.counting.protocol import Array, Attributes, Question, Tally
+from rsql.errors import OutOfTime
 from rsql.search import hitting
 from rsql.search.goal import Goal, Progress
 from rsql.search.growth import Growth, prune, without
@@ -27,9 +29,9 @@ _SHARE_FOR_PROOF = 0.6
 class EdgeLearner:
     """The edges known so far."""
 
-    def __init__(self, goal: Goal) -> None:
+    def __init__(self, goal: Goal, deadline: float) -> None:
         self.goal, self._count = goal, len(goal.extremes.everything)
-        self.edges = hitting.Edges(self._count)
+        self.edges = hitting.Edges(self._count, deadline)
         self.batch = min(_MOST_BATCH, max(_LEAST_BATCH, _CELLS_A_BATCH // goal.scorer.rows))
 
     def learn_from(self, failed: Sequence[Attributes]) -> None:
@@ -101,7 +103,15 @@ class AllReducts:
             yield attributes, reduct.tally
 
     def __iter__(self) -> Iterator[tuple[Attributes, Tally]]:
-        goal, learner = self._goal, EdgeLearner(self._goal)
+        try:
+            yield from self._search()
+        except OutOfTime:
+            self.stopped = "time-limit"
+
+    def _search(self) -> Iterator[tuple[Attributes, Tally]]:
+        # Past this, with no reduct yet, a greedy one is better than none.
+        impatient = (time.monotonic() + self._deadline) / 2
+        goal, learner = self._goal, EdgeLearner(self._goal, self._deadline)
         reducts: set[Attributes] = set()
         if learner.can_glance:  # pairs that differ in one attribute show the core, and neighbours much more
             everything = goal.extremes.everything
@@ -113,6 +123,9 @@ class AllReducts:
         glance_first = learner.can_glance and goal.scorer.rows > 3 * _GLANCE_ROWS
         size = _LEAST_BATCH
         while True:
+            if not reducts and time.monotonic() > impatient:
+                impatient = math.inf
+                yield from self._if_small(self._greedy(), reducts)
             search = hitting.MinimalHittingSets(learner.edges.flags, self._most_size, self._deadline)
             fresh = (attributes for attributes in search if attributes not in reducts)
             failed: list[Attributes] = []
@@ -132,8 +145,6 @@ class AllReducts:
             if time.monotonic() >= self._deadline or not (failed or refuted):
                 late = time.monotonic() >= self._deadline
                 self.stopped = "time-limit" if late else "max-size" if search.cut_short else "complete"
-                if late and not reducts and learner.can_glance:  # one reduct is better than none
-                    yield from self._if_small(self._greedy(), reducts)
                 return
             if failed:
                 learner.learn_from(failed[:: max(1, len(failed) // _LEAST_BATCH // 4)])
@@ -150,7 +161,7 @@ class Shortest:
     bound: int = 0  # no set that holds, and has the required attributes, is smaller
 
     def run(self, started: float) -> None:
-        self._learner = EdgeLearner(self.goal)
+        self._learner = EdgeLearner(self.goal, started + self.seconds)
         self.bound = len(self.required)
         self._tick: Callable[[], object] = lambda: self.progress(
             f"shortest so far: {len(self.best)}", int(time.monotonic() - started), int(self.seconds)

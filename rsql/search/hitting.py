@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rsql.counting.protocol import Array, Attributes, members
+from rsql.errors import OutOfTime
 
 _MOST_ATTRIBUTES_TO_MINIMISE = 512
 _EDGES_TO_CHOOSE_FROM = 48
@@ -17,7 +18,8 @@ _EDGES_TO_CHOOSE_FROM = 48
 class Edges:
     """A row of flags for each edge, the smallest first."""
 
-    def __init__(self, attributes: int) -> None:
+    def __init__(self, attributes: int, deadline: float) -> None:
+        self._deadline = deadline
         self.flags = np.zeros((0, attributes), bool)
 
     def add(self, flags: Array) -> None:
@@ -29,6 +31,8 @@ class Edges:
         words = np.pad(octets, ((0, 0), (0, -octets.shape[1] % 8))).view(np.uint64)
         waiting, kept = np.lexsort([*words.T, flags.sum(axis=1)]), []
         while len(waiting):  # whatever hits an edge hits its supersets
+            if time.monotonic() > self._deadline:
+                raise OutOfTime
             kept.append(waiting[0])
             waiting = waiting[(words[waiting[0]] & ~words[waiting]).any(axis=1)]
         self.flags = flags[kept]

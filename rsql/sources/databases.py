@@ -31,6 +31,7 @@ def stored(engine: Engine, table: str | None, query: str | None) -> Stored:
     tables = (lambda: engine.rows(dialect.tables())) if dialect.lists_tables else None
     origin = catalog.origin_of(table, query, tables)
     sql = catalog.relation_of(origin, dialect)
+    sql = sql if query else engine.readable(sql)
     with users_sql("The query") if query else nullcontext():
         names = [name for name, _ in engine.columns(sql)]
         sql = sql if bindable(names) == names else dialect.renamed(sql, bindable(names))

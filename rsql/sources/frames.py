@@ -15,10 +15,17 @@ def to_arrow(data: Any) -> pa.Table:
         if library == "pyarrow" and hasattr(data, "to_table"):
             return data.to_table()  # a dataset
         if library == "pandas" and hasattr(data, "columns"):
-            return pa.Table.from_pandas(data.rename(columns=str), preserve_index=False)
+            return _from_pandas(data)
         if library == "polars" and hasattr(data, "lazy"):
             return data.lazy().collect().to_arrow()
-        if isinstance(data, dict) or hasattr(data, "__arrow_c_stream__"):
+        if isinstance(data, dict):  # Arrow would share an array's memory, which its owner may yet change
+            return pa.table(
+                {
+                    str(name): c.copy() if hasattr(c, "dtype") and hasattr(c, "copy") else c
+                    for name, c in data.items()
+                }
+            )
+        if hasattr(data, "__arrow_c_stream__"):
             return pa.table(data)
     except (pa.ArrowException, ValueError, TypeError, OverflowError) as error:
         cause = "; ".join(map(str, error.args))
@@ -27,3 +34,16 @@ def to_arrow(data: Any) -> pa.Table:
         f"A {type(data).__name__} is not a table. Give a path, a URL, a connection, "
         "or an Arrow, pandas or Polars frame."
     )
+
+
+def _from_pandas(frame: Any) -> pa.Table:
+    import pandas as pd
+
+    frame = frame.rename(columns=str).copy()  # Arrow would share its memory, which its owner may yet change
+    for place, dtype in enumerate(frame.dtypes):
+        values = dtype.categories.dtype if isinstance(dtype, pd.CategoricalDtype) else dtype
+        if isinstance(dtype, pd.SparseDtype):
+            frame.isetitem(place, frame.iloc[:, place].sparse.to_dense())
+        elif isinstance(values, pd.IntervalDtype | pd.PeriodDtype):  # they are names: (0, 10], 2024-03
+            frame.isetitem(place, frame.iloc[:, place].astype(object).map(str, na_action="ignore"))
+    return pa.Table.from_pandas(frame, preserve_index=False)

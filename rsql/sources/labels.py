@@ -6,7 +6,8 @@ import pyarrow as pa
 
 from rsql.engines.duckdb import LocalEngine
 from rsql.errors import InputError, counted, some, warn
-from rsql.present.display import show, to_python
+from rsql.present.display import show
+from rsql.present.values import to_python
 from rsql.sources.source import Source, from_arrow
 
 

@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from rsql.engines.duckdb import LocalEngine
 from rsql.errors import InputError
-from rsql.present.display import show, to_python
+from rsql.present.display import show
+from rsql.present.values import to_python
 from rsql.sources import cells
 from rsql.sources.grid import Layout
 from rsql.sources.reading import MOST_COLUMNS, Reading

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable
 
 import numpy as np
+import pyarrow as pa
 
 from rsql.engines.duckdb import LocalEngine
-from rsql.engines.kinds import Field
-from rsql.sources.source import Relation, Sheet, Source, Stored, from_arrow
+from rsql.engines.kinds import SPELLED, Field
+from rsql.sources.source import Relation, Sheet, Source, Stored, bound, from_arrow
 from rsql.sources.weights import draw_copies, weights_of, with_weights
 
 _ARRIVAL = "rsql_arrival"
@@ -15,7 +16,8 @@ _ARRIVAL = "rsql_arrival"
 def sample(source: Source, rows: int, seed: int) -> Source:
     random = np.random.default_rng(seed)
     if isinstance(source, Sheet):
-        return source.take(np.sort(random.permutation(source.table.num_rows)[:rows]))
+        numbers = bound(source.engine, pa.table({"row": np.arange(source.table.num_rows)}), source.label)
+        return source.take(_drawn(numbers, rows, None, random).to_arrow(["row"]).column(0).to_numpy())
     return _drawn(source, rows, None, random)
 
 
@@ -60,4 +62,5 @@ def pull(source: Source, wanted: Iterable[str], engine: LocalEngine) -> Source:
     names = [name for name in source.kinds if name in chosen]
     relation = source.relation(names)
     copy = source.engine.send(relation.sql, [relation.fields[name] for name in names], engine)
-    return Stored.of(engine, copy, source.label, names)
+    spelled = {name: source.kinds[name] for name in names if source.kinds[name] in SPELLED}
+    return Stored.of(engine, copy, source.label, names).holding(spelled)

@@ -9,13 +9,15 @@ from typing import Any
 
 import duckdb
 
-from rsql.engines.base import Trace
+from rsql.engines.base import Engine, Trace
 from rsql.engines.duckdb import LocalEngine
 from rsql.engines.servers import SERVERS, engine_for
-from rsql.errors import InputError, check_at_least, warn
+from rsql.errors import InputError, OptionError, check_at_least, warn
 from rsql.sources import catalog, databases, files, frames, labels, long, moving, sqlite, transposing
+from rsql.sources.deriving import Derive, parse_derive, queried, with_columns
+from rsql.sources.holding import held, watch_files
 from rsql.sources.reading import Reading, texts
-from rsql.sources.source import Columns, Source, from_arrow
+from rsql.sources.source import Columns, Source, Stored, from_arrow
 from rsql.sources.weights import weighed
 
 
@@ -28,6 +30,7 @@ class Access:
     filter: str | None = None
     long: Columns = None
     weight: str | None = None
+    derive: Derive = None
     pull: bool = False
     ignore_case: bool = False
     memory_limit: str | None = None
@@ -51,8 +54,17 @@ class Opener:
     def __init__(self, access: Access, reading: Reading, resources: ExitStack) -> None:
         self.access, self.reading, self.resources = access, reading, resources
 
-    def open(self, given: Any, decision: tuple[str, ...] = (), ids: tuple[str, ...] = ()) -> Source:
-        """A long table and a join need the decision and the ids early, as the user gave them."""
+    def open(
+        self,
+        given: Any,
+        decision: tuple[str, ...] = (),
+        ids: tuple[str, ...] = (),
+        remembered: Mapping[str, str] = {},
+    ) -> Source:
+        """A long table and a join need the decision and the ids early, as the user gave them.
+
+        `remembered` are a model's derived columns, which are added where the table lacks them.
+        """
         access = self.access
         source = self._locate(os.fspath(given) if isinstance(given, os.PathLike) else given)
         reading = self.reading
@@ -66,20 +78,34 @@ class Opener:
         if self.reading.labels is not None and not access.long:
             source = self._labelled(source, ids)
         origin = replace(source.origin, filter=access.filter, ignore_case=access.ignore_case)
+        given_derived = parse_derive(access.derive)
+        lacking = {
+            name: sql
+            for name, sql in remembered.items()
+            if not source.matches(name) and name not in given_derived
+        }
+        derived, from_text = given_derived | lacking, source.from_text
+        source = source if access.long else with_columns(source, derived)
         if access.filter:
             source = source.where(access.filter)
+        if isinstance(source, Stored) and not (access.pull and not source.engine.can.arrow):
+            stored_once = access.query and source.engine.can.cheap_statements
+            pieces = [access.filter, *derived.values(), None if stored_once else access.query]
+            source = held(
+                source, " ".join(filter(None, pieces)), source.engine.rows_may_change and not stored_once
+            )
         if access.long:
             three = long.roles(source, access.long)
             extra = long.described(source, three, (*decision, *ids, *texts(weight)))
             source = self.pulled(source, [*three, *extra]) if access.pull else source
             source = long.widen(source, source.engine.local("A long table"), three, extra, self.reading)
             source = source if self.reading.labels is None else self._labelled(source, ids)
-            origin = replace(origin, table=(), query=None, file=None)
+            source, origin = with_columns(source, derived), replace(origin, table=(), query=None, file=None)
         if weight is not None:
             weight = source.column(weight, "weight")
             source, origin = weighed(source, weight), replace(origin, weight=weight)
         source = source.in_lower_case() if access.ignore_case else source
-        source.origin = origin
+        source.origin, source.from_text = replace(origin, derived=derived), from_text
         return source
 
     def _labelled(self, source: Source, ids: tuple[str, ...]) -> Source:
@@ -102,7 +128,10 @@ class Opener:
     def pulled(self, source: Source, names: list[str]) -> Source:
         if source.engine.can.arrow:
             return source
-        return moving.pull(source, names, self.local_engine())
+        copy = moving.pull(source, names, self.local_engine())
+        if self.access.pull:  # nothing more is read there, so its snapshot and its locks can go
+            source.engine.close()
+        return copy
 
     def sampled(self, source: Source, names: list[str], weight: str | None, rows: int, seed: int) -> Source:
         check_at_least("sample_rows", rows, 1)
@@ -128,19 +157,25 @@ class Opener:
         )
         return self.resources.enter_context(engine)
 
+    def _refuse_transposing(self) -> None:
+        if self.reading.transpose:
+            raise OptionError("--transpose is for files and frames. For a database, see --long.")
+
+    def _in_database(self, engine: Engine) -> Source:
+        self._refuse_transposing()
+        return databases.stored(engine, self.access.table, self.access.query)
+
     def _locate(self, given: Any) -> Source:
         table, query = self.access.table, self.access.query
-        if self.reading.transpose and (table or query):
-            raise InputError("--transpose is for files and frames. For a database, see --long.")
         if server := engine_for(given, self.access.trace, self.resources):
-            return databases.stored(server, table, query)
+            return self._in_database(server)
         url = given if isinstance(given, str) else ""
         if scheme := re.match(r"[\w+]+://|.*\bpassword=", url):  # not echoed whole: it may hold a password
             known = ", ".join(server.schemes[0] for server in SERVERS)
             name = scheme[0] if scheme[0].endswith("://") else "This kind of address"
             raise InputError(f"{name} is not supported. Use {known}, or a local file.")
         if isinstance(given, duckdb.DuckDBPyConnection):
-            return databases.stored(self.local_engine(given), table, query)
+            return self._in_database(self.local_engine(given))
 
         engine = self.local_engine()
         if not isinstance(given, str):
@@ -152,14 +187,18 @@ class Opener:
             engine.replayable = bool(engine.trace) and given != "-"
             if start[8:12] == b"DUCK":
                 databases.attach(engine, paths[0])
-                return databases.stored(engine, table, query)
+                return self._in_database(engine)
             if start.startswith(b"SQLite format 3"):
+                self._refuse_transposing()
                 return sqlite.read(engine, paths[0], table, query)
             source = files.read(
                 engine, paths, start, "standard input" if given == "-" else given, self.reading
             )
+            watch_files(source, paths)
         if query:
-            raise InputError("--query is for databases. For a file or a frame, use --filter, -a and -x.")
+            if table:
+                raise OptionError("Give either --table or --query, not both.")
+            return queried(source, query)
         if table:  # only a name for printed SQL to use
             source.origin = replace(source.origin, table=catalog.name_parts(table), file=None)
         return source

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +15,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from rsql.engines.base import Engine
+from rsql.engines.dialects import Dialect
 from rsql.engines.duckdb import LocalEngine
 from rsql.engines.kinds import Field, Kind, bindable, kind_of
 from rsql.errors import InputError, QueryError, UnknownColumnError, some, suggestion
@@ -47,6 +49,7 @@ class Origin:
     filter: str | None = None
     ignore_case: bool = False
     weight: str | None = None
+    derived: Mapping[str, str] = field(default_factory=dict)  # each new column's SQL
     dialect: str | None = None  # of a database
 
 
@@ -149,6 +152,16 @@ class Stored(Source):
         }
         return cls(engine, Relation(sql, fields), label)
 
+    def over(self, sql: str) -> "Stored":
+        """The same columns, of another relation."""
+        return Stored(self.engine, replace(self._relation, sql=sql), self.label, self.set_aside)
+
+    def holding(self, spelled: Mapping[str, Kind]) -> "Stored":
+        """With some columns of text known as the values that they spell."""
+        fields = dict(self._relation.fields)
+        fields |= {name: replace(fields[name], kind=kind, spelled=True) for name, kind in spelled.items()}
+        return Stored(self.engine, replace(self._relation, fields=fields), self.label, self.set_aside)
+
     def relation(self, names: Iterable[str] = (), mentioned_in: str = "") -> Relation:
         return self._relation
 
@@ -162,7 +175,7 @@ class Stored(Source):
         with users_sql("The filter"):
             sql = self.engine.define(query)
             self.engine.columns(sql)
-        return Stored(self.engine, replace(self._relation, sql=sql), self.label, self.set_aside)
+        return self.over(sql)
 
     def without_nulls(self, names: Sequence[str]) -> "Stored":
         return self.where(
@@ -170,7 +183,7 @@ class Stored(Source):
         )
 
     def in_lower_case(self) -> "Stored":
-        fields = {name: lowered(field) for name, field in self._relation.fields.items()}
+        fields = {name: lowered(field, self.engine.dialect) for name, field in self._relation.fields.items()}
         return Stored(self.engine, replace(self._relation, fields=fields), self.label, self.set_aside)
 
 
@@ -228,8 +241,8 @@ class Sheet(Source):
         return Sheet(self.engine, pa.table(columns, names=list(self.kinds)), self.label, self.set_aside)
 
 
-def lowered(field: Field) -> Field:
-    return replace(field, sql=f"lower({field.sql})") if field.kind == "text" else field
+def lowered(field: Field, dialect: Dialect) -> Field:
+    return replace(field, sql=dialect.lower(field.sql)) if field.kind == "text" else field
 
 
 def check_names(names: Sequence[str], label: str) -> None:
@@ -242,10 +255,24 @@ def check_names(names: Sequence[str], label: str) -> None:
 def bound(engine: LocalEngine, table: pa.Table, label: str) -> Stored:
     names = table.schema.names
     check_names(names, label)
-    for position, field in enumerate(table.schema):
-        if pa.types.is_float16(field.type):  # DuckDB refuses half floats
-            table = table.set_column(position, field.name, table.column(position).cast(pa.float32()))
-    return Stored.of(engine, engine.register(table.rename_columns(bindable(names))), label, names)
+    spelled: dict[str, Kind] = {}
+    for position, (name, column) in enumerate(zip(names, table.columns, strict=True)):
+        if pa.types.is_float16(column.type):  # DuckDB refuses half floats
+            table = table.set_column(position, name, column.cast(pa.float32()))
+        elif column.type == pa.duration("ns") and any(
+            n and n % 1000 for n in column.cast(pa.int64()).to_pylist()
+        ):
+            texts = [
+                None if n is None else f"{Decimal(n).scaleb(-9).normalize():f} s"
+                for n in column.cast(pa.int64()).to_pylist()
+            ]
+            table, spelled[name] = (
+                table.set_column(position, name, [texts]),
+                "interval",
+            )  # its intervals end at microseconds
+    return Stored.of(engine, engine.register(table.rename_columns(bindable(names))), label, names).holding(
+        spelled
+    )
 
 
 def from_arrow(engine: LocalEngine, table: pa.Table, label: str, set_aside: tuple[str, ...] = ()) -> Source:

@@ -2,11 +2,18 @@
 
 {% macro exact_text(x, kind) %}{{ x if kind == "text" else "CAST(%s AS TEXT)" % x }} COLLATE "C"{% endmacro %}
 {% macro text_hash(x) %}CAST('0x' || substr(md5({{ x }}), 1, 7) AS INTEGER){% endmacro %}
+{% macro beyond(value) -%}
+    {% set day, _, time = value.removesuffix(" BC").partition(" ") %}
+    CAST('{{ (day ~ " (BC) " ~ time) | trim if value.endswith("BC") else value }}' AS {{ value.kind | upper }}{{ "_NS" if value.has_nanoseconds }})
+{%- endmacro %}
 {% macro half(x) %}CAST({{ x }} AS HUGEINT) // 2{% endmacro %}
 {% macro view(name, query) %}CREATE TEMP VIEW {{ name }} AS{{ "\n" ~ query }}{% endmacro %}
 
 {# Release a scratch view. #}
 {% macro drop_view(name) %}DROP VIEW IF EXISTS {{ name }}{% endmacro %}
+
+{# A checksum of the rows, to tell whether they have changed. #}
+{% macro checksum(source) %}SELECT count(*), sum(hash(rsql_row)) FROM (SELECT * FROM {{ source }}) AS rsql_row{% endmacro %}
 
 {# Add rows to a scratch table. #}
 {% macro insert(name, query) %}INSERT INTO {{ name }} {{ query }}{% endmacro %}

@@ -4,6 +4,34 @@
 {% macro quoted(text) %}{{ "E" if "\\" in text }}'{{ text.replace("'", "''").replace("\\", "\\\\") }}'{% endmacro %}
 {% macro without_nan(x, kind) %}NULLIF({{ x }}, 'NaN'){% endmacro %}
 
+{% macro beyond(value) %}{{ "CAST('%s' AS %s)" % (value, value.kind | upper) if not value.has_nanoseconds }}{% endmacro %}
+{% macro date_part(part, x, kind) -%}
+    CAST(extract({{ "isodow" if part == "weekday" else part }} FROM CASE WHEN isfinite({{ x }}) THEN {{ x }}{{ " AT TIME ZONE 'UTC'" if kind == "timestamptz" }} END) AS INTEGER)
+{%- endmacro %}
+{% macro hexadecimal(x) %}encode({{ x }}, 'hex'){% endmacro %}
+{# The C collation lowers only ASCII. ICU looks at a letter's neighbours for these two, and the other engines do not. #}
+{% macro lower(x) %}lower(translate({{ x }} COLLATE "und-x-icu", 'İΣ', 'iσ')){% endmacro %}
+{% macro sent(x, kind) -%}
+    {% if kind in ("date", "timestamp", "timestamptz") -%}
+    CASE WHEN {{ x }} < '0001-01-01' THEN regexp_replace(CAST({{ x }} AS TEXT), '^([^ ]+)(.*) BC$', E'\\1 (BC)\\2') ELSE CAST({{ x }} AS TEXT) END
+    {%- else %}{{ x }}{% endif %}
+{%- endmacro %}
+
+{# A checksum of the rows, to tell whether they repeat. #}
+{% macro checksum(source) %}SELECT count(*), sum(hashtext(CAST(rsql_row AS TEXT))) FROM (SELECT * FROM {{ source }}) AS rsql_row{% endmacro %}
+
+{# The plan of the rows, to tell whether they may vary. A query is kept apart as a CTE only if it calls a volatile function. #}
+{% macro plan(query) %}EXPLAIN (COSTS OFF) WITH rsql_volatile AS NOT MATERIALIZED ({{ query }}) SELECT * FROM rsql_volatile{% endmacro %}
+
+{# Lock the tables of a query until the transaction ends, so that nobody truncates or swaps them meanwhile. #}
+{% macro lock(name, query) %}SAVEPOINT {{ name }}; {{ query }}; RELEASE SAVEPOINT {{ name }}{% endmacro %}
+
+{# The columns of a table, and whether the role may read each. #}
+{% macro readable(table) %}
+SELECT CAST(attname AS TEXT), has_column_privilege(attrelid, attnum, 'SELECT') FROM pg_attribute
+WHERE attrelid = CAST({{ table | literal }} AS regclass) AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+{% endmacro %}
+
 {# One read-only snapshot for the whole analysis. The setting marks the transaction as rsql's own. #}
 {% macro begin(explicit) %}
 {{ "BEGIN" if explicit else "SET TRANSACTION" }} ISOLATION LEVEL REPEATABLE READ, READ ONLY;
@@ -40,10 +68,16 @@ SELECT set_config('work_mem', '64MB', true) WHERE pg_size_bytes(current_setting(
 {# The declared type of a column. #}
 {% macro declared(source, field) %}SELECT {{ field.sql }} FROM {{ source }} LIMIT 0{% endmacro %}
 
-{# The most digits after the point in a numeric column, or NULL where 38 digits cannot hold it. #}
+{# The digits that a numeric column needs after the point, and whether 38 in all hold it. #}
 {% macro scale(source, field) %}
-SELECT CASE WHEN max(scale({{ field.sql }})) <= 20 AND max(abs(NULLIF({{ field.sql }}, 'NaN'))) < 1e18 THEN max(scale({{ field.sql }})) END
-FROM {{ source }}
+SELECT COALESCE(max(scale(x)), 0), COALESCE(max(abs(x)) < power(CAST(10 AS NUMERIC), 38 - COALESCE(max(scale(x)), 0)) AND max(scale(x)) <= 38, count(x) = 0)
+FROM (SELECT NULLIF({{ field.sql }}, 'NaN') AS x FROM {{ source }}) AS numbers
+{% endmacro %}
+
+{# Whether doubles keep the values of a numeric column apart. #}
+{% macro fits_double(source, field) %}
+SELECT count(*) = count(DISTINCT CASE WHEN x = 0 OR abs(x) BETWEEN 1e-300 AND 1e300 OR abs(x) >= 'Infinity' THEN CAST(x AS DOUBLE PRECISION) END)
+FROM (SELECT DISTINCT {{ field.sql }} AS x FROM {{ source }} WHERE {{ field.sql }} IS NOT NULL) AS numbers
 {% endmacro %}
 
 {# The tables and views that a name could mean. #}

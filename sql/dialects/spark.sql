@@ -1,5 +1,5 @@
 {% set title, quote, double, text, timestamp, timestamptz = "Spark", "`", "DOUBLE", "STRING", "TIMESTAMP_NTZ", "TIMESTAMP" %}
-{% set materialized, not_materialized, lists_tables = "", "", false %}
+{% set real, materialized, not_materialized, lists_tables = "FLOAT", "", "", false %}
 
 {# ${...} is expanded even inside a string, unless the brace is an escape. #}
 {% macro string(parts) -%}
@@ -8,6 +8,11 @@
 
 {% macro without_nan(x, kind) %}{{ x if kind == "decimal" else "NULLIF(%s, CAST('NaN' AS FLOAT))" % x }}{% endmacro %}
 {% macro exact_text(x, kind) %}CAST({{ x }} AS STRING){% endmacro %}
+{% macro lower(x) %}lower(translate({{ x }}, 'İΣ', 'iσ')){% endmacro %}
+{% macro duration(x) %}CAST(CAST({{ x }} AS INTERVAL DAY TO SECOND) AS DECIMAL(30, 6)){% endmacro %}
+{% macro date_part(part, x, kind) -%}
+    extract({{ "DAYOFWEEK_ISO" if part == "weekday" else part }} FROM {{ "convert_timezone('UTC', CAST(%s AS TIMESTAMP_NTZ))" % x if kind == "timestamptz" else x }})
+{%- endmacro %}
 {% macro seconds(x, kind) %}
 {% if kind == "date" %}
     unix_date({{ x }}) * 86400e0
@@ -73,6 +78,8 @@
 {% macro renamed(source, names) %}(SELECT * FROM {{ source }}) AS renamed({{ names | map("ident") | join(", ") }}){% endmacro %}
 
 {% macro store(name, query) %}CACHE TABLE {{ name }} AS{{ "\n" ~ query }}{% endmacro %}
+{# Find out whether this cluster allows caching. #}
+{% macro try_cache(name) %}CACHE LAZY TABLE {{ name }} AS SELECT '{{ name }}' AS probe{% endmacro %}
 {# Release a scratch view, and its cache. #}
 {% macro drop(name) %}DROP VIEW IF EXISTS {{ name }}{% endmacro %}
 

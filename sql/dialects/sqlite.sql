@@ -1,6 +1,10 @@
 {% set title, double, greatest, character = "SQLite", "REAL", "max", "char" %}
 
 {% macro typed(type, value) %}'{{ value }}'{% endmacro %}
+{% macro whole_or_nan(x) %}{{ x }}{% endmacro %}
+{% macro date_part(part, x, kind) -%}
+    {{ "((strftime('%%w', %s) + 6) %% 7 + 1)" % x if part == "weekday" else "CAST(strftime('%s', %s) AS INTEGER)" % ("%H" if part == "hour" else "%m", x) }}
+{%- endmacro %}
 {% macro infinity(sign) %}{{ sign }}9e999{% endmacro %}
 {% macro exact_text(x, kind) %}{{ x }} COLLATE BINARY{% endmacro %}
 

@@ -1,7 +1,7 @@
 {# How SQL is usually spelled. An engine's file replaces the names and macros that it spells otherwise. #}
 {% set quote, double, text, timestamp, timestamptz = '"', "DOUBLE PRECISION", "TEXT", "TIMESTAMP", "TIMESTAMPTZ" %}
 {% set greatest, character, materialized, not_materialized, unmerged = "greatest", "chr", "MATERIALIZED", "NOT MATERIALIZED", "" %}
-{% set lists_tables = true %}
+{% set real, lists_tables = "REAL", true %}
 
 {# A string, from `parts` that are in turn plain text and one control character. #}
 {% macro string(parts) -%}
@@ -9,12 +9,33 @@
 {%- endmacro %}
 {% macro quoted(text) %}'{{ text.replace("'", "''") }}'{% endmacro %}
 {% macro typed(type, value) %}{{ type }} '{{ value }}'{% endmacro %}
+{# A date or time that Python's own types lack, or nothing if the engine lacks it too. #}
+{% macro beyond(value) %}{% endmacro %}
 {% macro infinity(sign) %}CAST('{{ sign }}Infinity' AS {{ dialect.double }}){% endmacro %}
 
 {# A number with NaN as NULL; text that compares by code point; a date or time as seconds. #}
 {% macro without_nan(x, kind) %}{{ x if kind == "decimal" else "NULLIF(%s, 'NaN')" % x }}{% endmacro %}
 {% macro exact_text(x, kind) %}CAST({{ x }} AS TEXT) COLLATE "C"{% endmacro %}
+{% macro lower(x) %}lower({{ x }}){% endmacro %}
+{% macro hexadecimal(x) %}lower(hex({{ x }})){% endmacro %}
+{# An interval's seconds, with six decimals. A month has 30 days, as in the engines' own comparisons. #}
+{% macro duration(x) -%}
+    CAST(((((CAST(extract(year FROM {{ x }}) AS DECIMAL(30, 0)) * 12 + extract(month FROM {{ x }})) * 30 + extract(day FROM {{ x }})) * 24
+        + extract(hour FROM {{ x }})) * 60 + extract(minute FROM {{ x }})) * 60000000 + extract(microseconds FROM {{ x }}) AS DECIMAL(30, 0)) * 0.000001
+{%- endmacro %}
+{% macro date_part(part, x, kind) -%}
+    CAST(extract({{ "isodow" if part == "weekday" else part }} FROM {{ "(%s AT TIME ZONE 'UTC')" % x if kind == "timestamptz" else x }}) AS INTEGER)
+{%- endmacro %}
 {% macro seconds(x, kind) %}CAST(extract(epoch FROM {{ x }}) AS {{ dialect.double }}){% endmacro %}
+
+{# A column that was whole numbers when a model learnt it, and may now be doubles with NaN. #}
+{% macro whole_or_nan(x) %}NULLIF({{ x }}, CAST('NaN' AS {{ dialect.double }})){% endmacro %}
+
+{# A value as another engine reads it back. #}
+{% macro sent(x, kind) %}{{ x }}{% endmacro %}
+
+{# Enough of the rows to tell that they have changed. #}
+{% macro checksum(source) %}SELECT count(*) FROM {{ source }}{% endmacro %}
 
 {# A whole number below 2^28, from the MD5 of a text. #}
 {% macro text_hash(x) %}CAST(CAST('x' || substr(md5({{ x }}), 1, 7) AS BIT(28)) AS INTEGER){% endmacro %}
@@ -41,9 +62,10 @@ SELECT
 {% endfor %}
 {% endmacro %}
 {% macro distinct_values(xs, source, most) %}
+{# COALESCE turns a domain into the type beneath it. #}
 SELECT
 {% for x in xs %}
-    (SELECT array_agg(v) FROM (SELECT DISTINCT {{ x }} AS v FROM {{ source }} WHERE {{ x }} IS NOT NULL LIMIT {{ most }}) AS few) AS c{{ loop.index0 }}{{ "," if not loop.last }}
+    (SELECT array_agg(COALESCE(v, NULL)) FROM (SELECT DISTINCT {{ x }} AS v FROM {{ source }} WHERE {{ x }} IS NOT NULL LIMIT {{ most }}) AS few) AS c{{ loop.index0 }}{{ "," if not loop.last }}
 {% endfor %}
 {% endmacro %}
 

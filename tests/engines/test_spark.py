@@ -1,6 +1,7 @@
 import itertools
 import subprocess
 import sys
+import uuid
 from contextlib import ExitStack
 
 import pytest
@@ -83,8 +84,49 @@ def test_connect(cli, expected, tmp_path):
         assert cli.json("reduct", *source)["attributes"] == expected
         assert len(cli.json("classes", *source, "--using", expected[0])["classes"]) == 3
         assert "absent" in cli("core", url, "--table", "absent", code=2).stderr
+        named = f"{url}/;session_id={uuid.uuid4()}"
+        mine = pytest.importorskip("pyspark.sql.connect.session").SparkSession(named)
+        mine.sql("CREATE TEMP VIEW mine AS SELECT 1 AS a")
+        assert cli.json("classes", named, "--table", "mine")["count"] == mine.table("mine").count() == 1
         with rsql.open(url, table=source[2], decision="class") as table:
             stack.close()
             with pytest.raises(rsql.QueryError, match="connection was lost"):
                 table.reduct()
     assert "no server answers" in cli("core", url, "--table", "t", code=2).stderr
+
+
+class Restricted:
+    """A session as a managed cluster gives it: no caching, and no settings."""
+
+    def __init__(self, session):
+        self._session, self.conf = session, self
+
+    def __getattr__(self, name):
+        return getattr(self._session, name)
+
+    def get(self, *arguments):
+        return self._session.conf.get(*arguments)
+
+    def set(self, *_):
+        raise PermissionError("not available")
+
+    def sql(self, text):
+        if text.startswith("CACHE"):
+            raise PermissionError("not supported")
+        return self._session.sql(text)
+
+
+Restricted.__module__ = "pyspark.sql"
+
+
+def test_a_cluster_that_forbids_caching(spark, expected):
+    with rsql.open(Restricted(spark.connection), table=f"parquet.`{VOTE}`", decision="class") as table:
+        assert list(table.reduct().attributes) == expected
+
+
+def test_a_table_that_grows_while_it_is_open(spark):
+    name = spark.keep("SELECT id AS a, 0 AS d FROM range(3)")
+    with rsql.open(spark.connection, table=name, decision="d") as table:
+        spark.change(f"CREATE OR REPLACE TEMP VIEW {name} AS SELECT id AS a, 0 AS d FROM range(4)")
+        with pytest.raises(rsql.QueryError, match="table changed"):
+            table.classes()

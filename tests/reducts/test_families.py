@@ -68,7 +68,7 @@ def cluster_of(attribute):
 
 def offers(method, seed, candidates=None, steps=8):
     proposer, chosen, offered = (
-        proposers.METHODS[method](POOL, np.random.default_rng(seed), candidates),
+        proposers.PROPOSING[method].proposer(POOL, np.random.default_rng(seed), candidates),
         (),
         [],
     )
@@ -79,7 +79,7 @@ def offers(method, seed, candidates=None, steps=8):
     return offered
 
 
-@pytest.mark.parametrize("method", proposers.METHODS)
+@pytest.mark.parametrize("method", proposers.PROPOSING)
 def test_each_method_uses_up_every_attribute_and_favours_none_in_a_cluster(method):
     *offered, last = offers(method, 0, steps=63)
     assert (sorted(own[-1] for own in offered), last) == (list(range(62)), [])

@@ -6,18 +6,21 @@
     {%- else %}{{ x }} {{ "NOT " if negated }}IN ({{ values | map("literal") | join(", ") }}){% endif %}
 {%- endmacro %}
 
-{# One condition: the `codes` of an attribute that are not NULL's, their `values`, and whether NULL is in. #}
-{% macro condition(field, attribute, codes, values, with_null) -%}
+{# One condition: the `codes` of an attribute that are not NULL's, their `values`, and whether NULL is in.
+   With `unseen`, the column's type is only what the model knew. #}
+{% macro condition(field, attribute, codes, values, with_null, unseen) -%}
     {% set x, bins, top, tests = value(field), attribute.bins, attribute.top, [] %}
+    {# NaN is NULL to rsql, and above every number to an engine. #}
+    {% set known = dialect.whole_or_nan(x) if field.kind in ("integer", "decimal") and unseen else x %}
     {% if codes and bins %}
         {% set first, last, y = codes[0], codes[-1], comparable(x, field.kind) %}
-        {% set low = ["%s %s %s" % (y, ">=" if bins.is_open(first - 1) else ">", bins.bound(first - 1, attribute.kind) | literal)] if first else [] %}
+        {% set low = ["%s %s %s" % (y if last < bins.cuts | length else comparable(known, field.kind), ">=" if bins.is_open(first - 1) else ">", bins.bound(first - 1, attribute.kind) | literal)] if first else [] %}
         {% set high = ["%s %s %s" % (y, "<" if bins.is_open(last) else "<=", bins.bound(last, attribute.kind) | literal)] if last < bins.cuts | length else [] %}
-        {% set _ = tests.append((low + high) | join(" AND ") or x ~ " IS NOT NULL") %}
+        {% set _ = tests.append((low + high) | join(" AND ") or known ~ " IS NOT NULL") %}
     {% elif codes and top and codes[-1] == top.values | length %}
         {% set others = [] %}
         {% for listed in top.values %}{% set _ = others.append(listed) if loop.index0 not in codes %}{% endfor %}
-        {% set _ = tests.append(among(x, others, true) if others else x ~ " IS NOT NULL") %}
+        {% set _ = tests.append(((among(x, others, true) ~ " AND ") if others else "") ~ known ~ " IS NOT NULL" if known != x or not others else among(x, others, true)) %}
     {% elif codes and top %}
         {% set listed = [] %}
         {% for code in codes %}{% set _ = listed.append(top.values[code]) %}{% endfor %}
@@ -25,7 +28,7 @@
     {% elif codes %}
         {% set _ = tests.append(among(x, values)) %}
     {% endif %}
-    {% set _ = tests.append(x ~ " IS NULL") if with_null %}
+    {% set _ = tests.append(known ~ " IS NULL") if with_null %}
     {{- "(%s)" % tests | join(" OR ") if tests[1:] else tests[0] }}
 {%- endmacro %}
 

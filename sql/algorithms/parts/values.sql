@@ -4,8 +4,14 @@
 {% macro value(field) -%}
     {% if field.kind in ("float", "real", "decimal") -%}
         {{ dialect.without_nan(field.sql, field.kind) }}
+    {%- elif field.kind in ("text", "other") or field.spelled -%}
+        {{ dialect.exact_text(field.sql, field.kind) }}
+    {%- elif field.kind == "bytes" -%}
+        {{ dialect.exact_text("(%s)" % dialect.hexadecimal(field.sql), "text") }}
+    {%- elif field.kind == "interval" -%}
+        {{ dialect.exact_text("(regexp_replace(CAST(%s AS %s), '[.]?0+$', '') || ' s')" % (dialect.duration(field.sql), dialect.text), "text") }}
     {%- else -%}
-        {{ dialect.exact_text(field.sql, field.kind) if field.kind in ("text", "other") else field.sql }}
+        {{ field.sql }}
     {%- endif %}
 {%- endmacro %}
 

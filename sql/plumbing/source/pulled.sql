@@ -2,6 +2,6 @@
 {% from "algorithms/parts/values.sql" import value %}
 SELECT
 {% for field in fields %}
-    {{ value(field) if field.kind in ("text", "other", "decimal") else field.sql }} AS c{{ loop.index0 }}{{ "," if not loop.last }}
+    {{ value(field) if field.kind in ("text", "bytes", "interval", "other", "decimal") else dialect.sent(field.sql, field.kind) }} AS c{{ loop.index0 }}{{ "," if not loop.last }}
 {% endfor %}
 FROM {{ source }}

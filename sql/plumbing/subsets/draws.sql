@@ -5,7 +5,7 @@
 {# A whole number below 2^30 that is seldom the same for two values. #}
 {% macro fingerprint(x, kind) -%}
     {% set y = number(x, kind) %}
-    COALESCE({% if kind in ("text", "other") %}{{ dialect.text_hash(x) }}
+    COALESCE({% if kind in ("text", "bytes", "interval", "other") %}{{ dialect.text_hash(x) }}
     {%- elif kind == "boolean" %}CASE WHEN {{ x }} THEN 1 WHEN NOT {{ x }} THEN 2 END
     {%- else %}CASE WHEN abs({{ y }}) BETWEEN 1e-99 AND 1e15 THEN CAST(
         {%- for scale in ("1234.56789e0", "1.0125e-5") %}floor(({{ y }} * {{ scale }} - floor({{ y }} * {{ scale }})) * 500000000) + {% endfor %}2 AS BIGINT) WHEN {{ x }} IS NOT NULL THEN 1 END
