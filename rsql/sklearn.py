@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 import rsql
 from rsql.errors import optional_module, silenced
 from rsql.present.display import free_names
+from rsql.rules.predictions import Predictions
+from rsql.rules.rule_set import model_of
 from rsql.sources import frames
 
 optional_module("sklearn", package="scikit-learn", purpose="rsql.sklearn")
@@ -38,7 +40,9 @@ class _OnTables:
         names = getattr(self, "feature_names_in_", [f"x{place}" for place in range(table.num_columns)])
         return table.rename_columns(list(names))
 
-    def _open(self, x: Any, y: Any, weights: Any) -> tuple["rsql.DecisionTable", NDArray[Any]]:
+    def _open(
+        self, x: Any, y: Any, weights: Any, discretize: Any
+    ) -> tuple["rsql.DecisionTable", NDArray[Any]]:
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         table, y = self._table(x, reset=True), validation.column_or_1d(y, warn=True)
@@ -48,7 +52,7 @@ class _OnTables:
         classes, codes = np.unique(y, return_inverse=True)
         decision, weight = free_names(["class", "sample_weight"], table.column_names)
         seed = int(validation.check_random_state(self.random_state).randint(2**31 - 1))
-        options = {"discretize": self.discretize, "categorical": self.categorical, "seed": seed}
+        options = {"discretize": discretize, "categorical": self.categorical, "seed": seed}
         if weights is not None:
             weights = validation.check_array(
                 weights, ensure_2d=False, dtype="numeric", input_name="sample_weight"
@@ -56,7 +60,8 @@ class _OnTables:
             if weights.shape != y.shape or not weights.any():
                 raise ValueError("sample_weight needs one weight for each row, and not all of them zero.")
             table, options["weight"] = table.append_column(weight, [weights]), weight
-        with silenced("nothing_binned"):  # binning is our default here, not the user's wish
+        # Binning is our default here, not the user's wish.
+        with silenced("nothing_binned", *["near_key"] * (discretize != self.discretize)):
             return rsql.open(table.append_column(decision, [codes]), decision=decision, **options), classes
 
 
@@ -85,7 +90,7 @@ class ReductSelector(_OnTables, feature_selection.SelectorMixin, base.BaseEstima
         self.discretize, self.categorical, self.random_state = discretize, categorical, random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        with self._open(X, y, sample_weight)[0] as table:
+        with self._open(X, y, sample_weight, self.discretize)[0] as table:
             self.reduct_ = table.reduct(
                 method=self.method, criterion=self.criterion, measure=self.measure, margin=self.margin
             )
@@ -110,19 +115,22 @@ class RuleClassifier(_OnTables, base.ClassifierMixin, base.BaseEstimator):  # ty
         min_support: int | None = None,
         min_confidence: float | None = None,
         max_rules: int | None = None,
+        max_conditions: int | None = None,
         margin: float | None = None,
         n: int | None = None,
         discretize: Any = "mdl",
         categorical: Any = None,
         random_state: Any = 0,
     ) -> None:
-        self.learner, self.margin, self.n = learner, margin, n
+        self.learner, self.max_conditions, self.margin, self.n = learner, max_conditions, margin, n
         self.min_support, self.min_confidence, self.max_rules = min_support, min_confidence, max_rules
         self.discretize, self.categorical, self.random_state = discretize, categorical, random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        table, self.classes_ = self._open(X, y, sample_weight)
-        names = ("learner", "min_support", "min_confidence", "max_rules", "margin", "n")
+        # concise finds its own thresholds, and mdl would only hide some from it.
+        unbinned = self.learner == "concise" and self.discretize == "mdl"
+        table, self.classes_ = self._open(X, y, sample_weight, None if unbinned else self.discretize)
+        names = ("learner", "min_support", "min_confidence", "max_rules", "max_conditions", "margin", "n")
         with table:
             self.rules_ = table.rules(**{name: getattr(self, name) for name in names})
         return self
@@ -131,3 +139,14 @@ class RuleClassifier(_OnTables, base.ClassifierMixin, base.BaseEstimator):  # ty
         validation.check_is_fitted(self)
         predicted = self.rules_.predict(self._table(X, reset=False), default="majority").to_arrow()
         return np.asarray(self.classes_[predicted.column(0).to_numpy()])
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        validation.check_is_fitted(self)
+        model = model_of(self.rules_)
+        places = range(len(model.decisions))
+        scores = Predictions(model, self._table(X, reset=False), True, None, False, places, {}).to_arrow()
+        probabilities = np.zeros(
+            (scores.num_rows, len(self.classes_))
+        )  # a class of weight 0 was never learnt
+        probabilities[:, [model.value(place) for place in places]] = np.transpose(scores.columns[1:])
+        return np.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))

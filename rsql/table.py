@@ -13,6 +13,8 @@ from rsql.data.choices import Choices, Discretize, choose
 from rsql.data.preparing import prepare, warn_of_columns
 from rsql.engines.base import Trace
 from rsql.errors import Notice, OptionError, check_at_least, listening
+from rsql.explain.explaining import explain
+from rsql.explain.explanation import Explanation
 from rsql.present import stored
 from rsql.present.output import StrPath
 from rsql.reducts import checks
@@ -27,8 +29,9 @@ from rsql.regions import answers, plain_sql
 from rsql.rules.evaluation import Evaluation, Evaluator
 from rsql.rules.learners import Learning
 from rsql.rules.learning import learn, warn_of_weak_rules
+from rsql.rules.mistakes import Exceptions, mistakes
 from rsql.rules.predictions import is_majority
-from rsql.rules.rule_set import RuleSet, read_rules
+from rsql.rules.rule_set import RuleSet, model_of, read_rules
 from rsql.search.goal import Goal, Margin, Progress
 from rsql.sources.deriving import Derive
 from rsql.sources.opening import Opener, reading_options
@@ -183,6 +186,31 @@ class DecisionTable:
         return (
             f"<DecisionTable: {self.rows:,} rows, {len(self.attributes):,} attributes, decision {decision}>"
         )
+
+    @_question
+    def explain(
+        self,
+        *,
+        target: Any = None,
+        max_rules: int | None = None,
+        max_conditions: int | None = None,
+        test: Any = None,
+        seed: int | None = None,
+        progress: Progress | None = None,
+    ) -> Explanation:
+        """What decides the outcome, as a few rules that hold on new rows; or that there is nothing to find."""
+        options = Learning(
+            learner="concise", target=target, max_rules=max_rules, max_conditions=max_conditions
+        )
+        return explain(self._space.asked_with(seed, progress), options, test, vars(self._space.reading))
+
+    @_question
+    def exceptions(self, *, model: Explanation | RuleSet | StrPath, id: Columns = None) -> Exceptions:
+        """The rows that a model's rules get wrong, those of the surest rule first."""
+        model = model.rule_set if isinstance(model, Explanation) else model
+        rules = model if isinstance(model, RuleSet) else stored.load(model, {"model": read_rules})
+        source, choices = self._space.dataset.source, self._space.dataset.choices
+        return mistakes(model_of(rules), source, source.columns(id, "id") or choices.ids, choices.weight)
 
     @_question
     def inspect(self) -> inspection.Inspection:
@@ -369,7 +397,7 @@ class DecisionTable:
 
     @_question
     def rules(self, *, seed: int | None = None, progress: Progress | None = None, **options: Any) -> RuleSet:
-        """If-then rules, by the `learner` "reduct", "cover" or "ensemble". docs/rules.md lists the options."""
+        """If-then rules, by the `learner` "reduct", "concise", "cover" or "ensemble". See docs/rules.md."""
         learnt = learn(Learning(**options), self._space.asked_with(seed, progress))
         warn_of_weak_rules(learnt, options.get("target") is not None)
         return RuleSet(learnt)

@@ -47,6 +47,10 @@ Criterion = Annotated[
 MeasureOption = Annotated[
     str, Option(metavar="NAME", help="What ranks candidates: gini, entropy, dependency or discernibility.")
 ]
+MaxConditions = Annotated[
+    int | None, Option(metavar="N", help="The most conditions in a concise rule (default: 4).")
+]
+DialectOption = Annotated[str | None, Option(metavar="NAME", help="duckdb, postgres, spark or sqlite.")]
 Save = Annotated[str | None, Option(metavar="FILE", help="Save it as JSON.")]
 Plot = Annotated[str | None, Option(metavar="FILE", help="Draw it, as .png or .svg.")]
 

@@ -6,13 +6,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from rsql.cli.app import command
-from rsql.cli.options import ColumnOptions, Names, SourceOptions, Using
+from rsql.cli.options import ColumnOptions, DialectOption, Names, SourceOptions, Using
 from rsql.cli.session import Session
 from rsql.cli.tables import Beta, Concept, Value
 from rsql.errors import InputError
-from rsql.sources.deriving import parse_derive
-
-DialectOption = Annotated[str | None, Option(metavar="NAME", help="duckdb, postgres, spark or sqlite.")]
 
 
 @command(ColumnOptions, SourceOptions)
@@ -37,6 +34,7 @@ def sql(
 
     from rsql.regions.plain_sql import of_names
     from rsql.sources.catalog import origin_of
+    from rsql.sources.deriving import parse_derive
 
     given = session.options(ColumnOptions, SourceOptions)
     keys, everything = _split(using or given["attributes"]), _split(given["attributes"])

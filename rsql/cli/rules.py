@@ -1,7 +1,7 @@
 """The commands that learn, apply and judge rules."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -10,6 +10,7 @@ from rsql.cli.options import (
     CandidatesOption,
     ClusterOptions,
     Criterion,
+    MaxConditions,
     MeasureOption,
     Names,
     Output,
@@ -17,9 +18,12 @@ from rsql.cli.options import (
     SourceOptions,
     Using,
 )
-from rsql.cli.plain_sql import DialectOption
 from rsql.cli.session import Session
-from rsql.errors import OptionError, check_choice
+from rsql.cli.sql_output import SqlOutput
+from rsql.errors import silenced
+
+if TYPE_CHECKING:
+    from rsql.table import DecisionTable
 
 Default = Annotated[
     str | None, Option(metavar="majority", help="Give unmatched rows the commonest decision, not NULL.")
@@ -32,12 +36,12 @@ class LearningOptions:
         str,
         Option(
             metavar="NAME",
-            help="reduct (exact), cover (short, for noisy tables) or ensemble (for wide ones).",
+            help="reduct (exact), concise (as explain), cover (on bins) or ensemble (for wide tables).",
         ),
     ] = "reduct"
     using: Using = None
     target: Annotated[
-        str | None, Option(metavar="VALUE", help="cover: find the segments rich in this decision.")
+        str | None, Option(metavar="VALUE", help="concise, cover: find the segments rich in this decision.")
     ] = None
     min_support: Annotated[int | None, Option(metavar="ROWS", help="cover: the fewest rows for a rule.")] = (
         None
@@ -48,7 +52,10 @@ class LearningOptions:
     min_lift: Annotated[
         float | None, Option(metavar="TIMES", help="cover: the least lift (2 with --target).")
     ] = None
-    max_rules: Annotated[int | None, Option(metavar="N", help="cover: the most rules (default: 50).")] = None
+    max_rules: Annotated[int | None, Option(metavar="N", help="The most rules (concise: 20, cover: 50).")] = (
+        None
+    )
+    max_conditions: MaxConditions = None
     method: Annotated[
         str | None, Option(metavar="NAME", help="How reducts are found, as in reduct and reducts.")
     ] = None
@@ -60,47 +67,43 @@ class LearningOptions:
     n: Annotated[int | None, Option("-n", metavar="N", help="ensemble: how many reducts.")] = None
     candidates: CandidatesOption = None
 
+    def open(self, session: Session) -> "DecisionTable":
+        if self.learner != "concise":
+            return session.open()
+        with silenced("near_key"):  # it sets ids aside, and needs no bins
+            return session.open()
+
 
 @table_command
 def rules(
     session: Session,
     learning: LearningOptions,
     narrowing: ClusterOptions,
+    output_as: SqlOutput,
     save: Save = None,
-    format: Annotated[str, Option(metavar="text|sql", help="sql prints one CASE expression.")] = "text",
-    dialect: DialectOption = None,
     default: Default = None,
 ) -> Any:
     """Learn if-then rules, to read, to save, or to paste into a view."""
-    from rsql.engines.dialects import dialect_named
-    from rsql.rules.predictions import is_majority
-    from rsql.table import workspace_of
-
-    check_choice("format", format, ("text", "sql"))
-    dialect_named(dialect)
-    is_majority(default)
-    if format != "sql" and (dialect or default):
-        raise OptionError("--dialect and --default shape the SQL: add --format sql.")
-    table = session.open()
+    output_as.check(default)
+    table = learning.open(session)
     rule_set = table.rules(**vars(learning), **vars(narrowing))
     if save:
         rule_set.save(save)
-    return (
-        rule_set.to_sql(dialect or workspace_of(table).origin.dialect or "duckdb", default=default)
-        if format == "sql"
-        else rule_set
-    )
+    return output_as.sql(table, rule_set, learning.target, default) if output_as.format == "sql" else rule_set
 
 
 @command(SourceOptions, Output)
 def predict(
     session: Session,
-    model: Annotated[str, Argument(metavar="MODEL", help="A file from rules --save.")],
+    model: Annotated[str, Argument(metavar="MODEL", help="A file from explain --save or rules --save.")],
     default: Default = None,
     id: Annotated[Names, Option("--id", metavar="COLUMNS", help="Carry these columns along.")] = None,
     details: Annotated[
         bool, Option("--details", help="Add the confidence, and the rule that fired.")
     ] = False,
+    target: Annotated[
+        str | None, Option(metavar="VALUE", help="Add each row's probability of this decision.")
+    ] = None,
 ) -> Any:
     """Apply saved rules to new rows."""
     from rsql.present import stored
@@ -108,7 +111,12 @@ def predict(
 
     rule_set = stored.load(model, {"model": read_rules})
     return rule_set.predict(
-        session.source, default=default, id=id, details=details, **session.options(SourceOptions)
+        session.source,
+        default=default,
+        id=id,
+        details=details,
+        target=target,
+        **session.options(SourceOptions),
     )
 
 
@@ -128,6 +136,6 @@ def evaluate(
 ) -> Any:
     """Measure how well rules predict rows that they have not seen."""
     test = test or (session.source if test_table else None)
-    return session.open().evaluate(
+    return learning.open(session).evaluate(
         folds=folds, test=test, test_table=test_table, default=default, **vars(learning), **vars(narrowing)
     )

@@ -17,6 +17,7 @@ from rsql.present.display import Grid, show
 from rsql.present.results import Result
 
 _MANY_CODES = 100
+_MOST_DECISIONS = 50
 _MOST_FLAGS = 20
 _MOST_LISTED_COLUMNS = 256
 
@@ -102,6 +103,14 @@ def _advice(dataset: Dataset, column: Attribute) -> str:
     if numeric:
         return "bin" if column.levels > FEW_VALUES else ""
     return "top" if column.levels > _MANY_CODES else ""
+
+
+def is_measured_outcome(dataset: Dataset, column: Attribute) -> bool:
+    """Whether a column of the decision is an amount, which must be binned to be an outcome."""
+    if column.kind not in ORDERED or column.binning or column.name in dataset.choices.categorical:
+        return False
+    many = column.levels > _MOST_DECISIONS or nearly_identifies(column.levels, dataset.rows)
+    return column.levels > FEW_VALUES and (many or is_measurement(column.kind))
 
 
 def is_wide_table(dataset: Dataset) -> bool:

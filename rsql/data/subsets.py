@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from rsql.data.choices import Choices
 from rsql.data.dataset import Array, Dataset
+from rsql.data.in_arrow import ArrowDataset
 from rsql.data.preparing import prepare
 from rsql.data.terms import term
 from rsql.engines.kinds import SPELLED, Field
 from rsql.errors import InputError
 from rsql.present.display import free_names
-from rsql.sources.source import Relation, Source, Stored, bound, from_arrow
+from rsql.sources.source import MOST_BOUND_COLUMNS, Relation, Source, Stored, bound, from_arrow
 from rsql.sources.weights import draw_copies, weights_of, with_weights
 
 _COPIES_DRAWN_SINGLY = 8
@@ -24,6 +25,16 @@ _COPIES_DRAWN_SINGLY = 8
 class Subset:
     source: Source
     choices: Choices
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Subset":
+        """All its rows. Only the decision keeps its bins, so that every part of them predicts the same thing."""
+        learnt = {column.name: column.binning for column in dataset.decisions if column.binning}
+        return cls(dataset.source, replace(dataset.choices, ids=(), learnt=learnt))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.choices.attributes, *self.choices.decision)
 
     def refit(self) -> Dataset:
         """Coded, with bins that are learnt from these rows alone."""
@@ -40,13 +51,73 @@ def fold_numbers(decisions: NDArray[Any], folds: int, seed: int) -> NDArray[np.i
 
 def split_in_folds(dataset: Dataset, folds: int, seed: int) -> Generator[tuple[Subset, Subset]]:
     """For each fold, the other rows and its own. They last until the next fold is asked for."""
-    # Only the decision keeps its bins, so that every fold predicts the same thing.
-    choices = replace(
-        dataset.choices, ids=(), learnt={c.name: c.binning for c in dataset.decisions if c.binning}
-    )
-    split = _dealt if dataset.engine.can.arrow else _hashed
+    whole = Subset.of(dataset)
     with dataset.engine.scope():
-        yield from split(Subset(dataset.source, choices), dataset, folds, seed)
+        in_place = dataset.engine.can.arrow
+        yield from _dealt(whole, dataset, folds, seed) if in_place else _hashed(whole, folds, seed)
+
+
+def split_by_values(whole: Subset, folds: int, seed: int) -> Generator[tuple[Subset, Subset]]:
+    """As `split_in_folds`, with the same folds in any order of the rows, and on any engine."""
+    with whole.source.engine.scope():
+        if len(whole.choices.attributes) <= MOST_BOUND_COLUMNS:
+            yield from _hashed(whole, folds, seed)
+        else:
+            merged = _in_order_of_values(whole)
+            decided = prepare(merged.source, replace(merged.choices, attributes=(), method=None))
+            yield from _dealt(merged, decided, folds, seed)
+
+
+def _in_order_of_values(whole: Subset) -> Subset:
+    """Each distinct row once, with its copies: for more columns than a statement can hash."""
+    engine = whole.source.engine.local("A table this wide")
+    plain = ArrowDataset(whole.source, Choices(whole.names, weight=whole.choices.weight))
+    codes = np.ascontiguousarray(plain.matrix().codes.T)
+    rows = codes.view(f"V{codes.shape[1] * codes.itemsize}").ravel()
+    _, firsts, kinds = np.unique(rows, return_index=True, return_inverse=True)
+    copies = np.zeros(len(firsts), np.int64)
+    np.add.at(copies, kinds, 1 if plain.weights is None else plain.weights)
+    [weight] = free_names(["copies"], whole.names)
+    table = with_weights(whole.source.to_arrow(whole.names).take(firsts), weight, copies)
+    return Subset(from_arrow(engine, table, whole.source.label), replace(whole.choices, weight=weight))
+
+
+def thinned(whole: Subset, stratum: str, most_rows: int, seed: int) -> Subset:
+    """About `most_rows` distinct rows at most. `stratum` is SQL that numbers groups, of which the small stay whole."""
+    engine, context = whole.source.engine, _hashing(whole, seed, 1)
+    sizes = dict(engine.rows("plumbing/subsets/thinned", **context, stratum=stratum, rates=None))
+    if sum(sizes.values()) <= most_rows:
+        return whole
+    rates, room = [1.0] * (max(sizes) + 1), float(most_rows)
+    for done, (size, number) in enumerate(sorted((size, number) for number, size in sizes.items())):
+        rates[number] = min(1.0, room / (len(sizes) - done) / size)
+        room -= rates[number] * size
+    query = engine.render(
+        "plumbing/subsets/thinned", **context, stratum=stratum, rates=rates, by_hash_first=engine.can.scratch
+    )
+    return _with_copies(whole, engine.define(query, costly=True), "n")
+
+
+def _hashing(whole: Subset, *seed: int) -> dict[str, Any]:
+    relation = whole.source.relation(whole.choices.columns)
+    return {
+        "source": relation.sql,
+        "fields": [relation.fields[name] for name in whole.names],
+        "weight": relation.weight(whole.choices.weight),
+        "factors": hash_factors(len(whole.names), *seed),
+    }
+
+
+def _with_copies(whole: Subset, rows: str, copies: str) -> Subset:
+    """Of a relation that has the table's columns as v0, v1, ..."""
+    [weight], kinds = free_names(["copies"], whole.names), whole.source.kinds
+    fields = {
+        name: Field(name, f"v{place}", kinds[name], spelled=kinds[name] in SPELLED)
+        for place, name in enumerate(whole.names)
+    }
+    relation = Relation(rows, fields | {weight: Field(weight, copies, "integer")})
+    source = Stored(whole.source.engine, relation, whole.source.label).where(f"{copies} > 0")
+    return Subset(source, replace(whole.choices, weight=weight))
 
 
 def _dealt(whole: Subset, dataset: Dataset, folds: int, seed: int) -> Iterator[tuple[Subset, Subset]]:
@@ -86,49 +157,25 @@ def _dealt_copies(strata: Array, weights: Array, folds: int, seed: int) -> Itera
         yield held
 
 
-def _hashed(whole: Subset, dataset: Dataset, folds: int, seed: int) -> Iterator[tuple[Subset, Subset]]:
+def _hashed(whole: Subset, folds: int, seed: int) -> Iterator[tuple[Subset, Subset]]:
     """A server's rows have no order to deal them in, so equal rows are merged, and split by a hash of their values."""
-    engine, choices = dataset.engine, whole.choices
-    relation, names = whole.source.relation(choices.columns), (*choices.attributes, *choices.decision)
-    fields = [relation.fields[name] for name in names]
-    context = {
-        "fields": fields,
-        "weight": relation.weight(choices.weight),
-        "factors": hash_factors(len(names), seed),
-    }
+    engine = whole.source.engine
     distinct = engine.define(
-        engine.render("plumbing/subsets/distinct_rows", source=relation.sql, **context), costly=True
+        engine.render("plumbing/subsets/distinct_rows", **_hashing(whole, seed)), costly=True
     )
-    [weight] = free_names(["copies"], names)
-    renamed = {
-        field.name: replace(field, sql=f"v{place}", spelled=field.kind in SPELLED)
-        for place, field in enumerate(fields)
-    }
     for fold in range(folds):
         with engine.scope():
+            steps = _halvings(fold, folds, seed)
             split = engine.render(
-                "plumbing/subsets/split",
-                source=distinct,
-                columns=len(names),
-                steps=_halvings(fold, folds, seed),
+                "plumbing/subsets/split", source=distinct, columns=len(whole.names), steps=steps
             )
             both = engine.define(split, costly=True)
-            others, held_out = (
-                Stored(
-                    engine,
-                    Relation(both, renamed | {weight: Field(weight, side, "integer")}),
-                    whole.source.label,
-                ).where(f"{side} > 0")
-                for side in ("others", "n")
-            )
-            if not others.count_rows()[0]:
+            others, held_out = (_with_copies(whole, both, side) for side in ("others", "n"))
+            if not others.source.count_rows()[0]:
                 raise InputError(
                     "There are too few rows to split in the server. Add --pull.", code="needs_pull"
                 )
-            yield (
-                Subset(others, replace(choices, weight=weight)),
-                Subset(held_out, replace(choices, weight=weight)),
-            )
+            yield others, held_out
 
 
 def hash_factors(count: int, *seed: int) -> list[int]:

@@ -87,11 +87,12 @@ def decision_codes(dataset: Dataset, value: Any) -> list[int]:
     if len(given) != len(columns):
         raise InputError(f"The decision has {len(columns)} columns, so a value needs as many parts.")
     return [
-        _code(column.name, dataset.values(column), part) for column, part in zip(columns, given, strict=True)
+        code_of(column.name, dataset.values(column), part)
+        for column, part in zip(columns, given, strict=True)
     ]
 
 
-def _code(name: str, values: list[Any], given: Any) -> int:
+def code_of(name: str, values: list[Any], given: Any) -> int:
     texts = [show(value) for value in values]
     typed = given if isinstance(given, str) else show(given)
     for matches in (

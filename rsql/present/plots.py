@@ -1,6 +1,7 @@
 """Pictures, drawn with matplotlib. Each function returns its figure, and saves it if given a path."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -181,4 +182,50 @@ def steps(
             margins.annotate(f"{share:.3f}", (share, row), (8, -3), textcoords="offset points", fontsize=9)
         margins.set(xlabel="share of the gain to come", xlim=(0, 1.15))
         figure.legend(loc="outside upper left", ncols=3, frameon=False)
+    return figure
+
+
+class RuleBar(NamedTuple):
+    text: str
+    rows: int
+    share: float
+    held_out: float | None
+
+
+def explanation(
+    title: str,
+    drivers: Mapping[str, float],
+    rules: Sequence[RuleBar],
+    axis: str,
+    overall: float | None,
+    path: StrPath | None,
+) -> "Figure":
+    """The drivers' shares, above each rule's share of an outcome. `overall` is the table's."""
+    names = list(drivers)[:10]
+    labels = [textwrap.fill(printable(rule.text), 72, max_lines=4) for rule in rules]
+    lines = max((label.count("\n") + 1 for label in labels), default=1)
+    heights = [0.7 + 0.22 * len(names), 1.1 + (0.12 + 0.14 * lines) * len(rules)]
+    with _drawing(10, 0.5 + sum(heights) * bool(rules), path) as figure:
+        figure.suptitle(textwrap.fill(printable(title), 110), x=0.01, ha="left", fontsize=11)
+        if not rules:
+            return figure
+        above, below = figure.subplots(2, 1, height_ratios=heights)
+        above.barh(range(len(names)), [drivers[name] for name in names], color=_GREY)
+        above.set_yticks(range(len(names)), list(map(_short, names)))
+        above.set(xlabel="share of what is explained", ylim=(len(names) - 0.4, -0.6))
+        below.barh(range(len(rules)), [rule.share for rule in rules], color=_BLUE, label="all rows")
+        held_out = [(rule.held_out, row) for row, rule in enumerate(rules) if rule.held_out is not None]
+        style: dict[str, Any] = {"color": _ORANGE, "edgecolors": "white", "zorder": 3, "clip_on": False}
+        below.scatter(
+            [x for x, _ in held_out], [row for _, row in held_out], s=55, label="held-out rows", **style
+        )
+        if overall is not None:
+            below.axvline(overall, color="black", linewidth=1, linestyle=":", label="the whole table")
+        below.set_yticks(range(len(rules)), labels, fontsize=8.5)
+        below.set(xlabel=printable(axis), ylim=(len(rules) - 0.4, -0.6))
+        counts = below.secondary_yaxis("right")
+        counts.set_yticks(range(len(rules)), [f"{rule.rows:,} rows" for rule in rules], fontsize=8.5)
+        for axes in (above, below):
+            axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+        figure.legend(loc="outside lower right", ncols=3, frameon=False)
     return figure

@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rsql.data.attributes import ORDERED
 from rsql.data.choices import FEW_VALUES
-from rsql.data.inspection import ColumnSummary, is_wide_table
-from rsql.data.preparing import is_measurement, nearly_identifies
+from rsql.data.inspection import ColumnSummary, is_measured_outcome, is_wide_table
 from rsql.errors import counted
 from rsql.present.display import listed
 from rsql.table import DecisionTable, rechosen, workspace_of
@@ -15,7 +13,6 @@ _MOST_ROWS = 200_000
 _MOST_CELLS = 10_000_000
 _LEAST_SAMPLE = 2_000
 _LEAST_ROWS_FOR_MDL = 500
-_MOST_DECISIONS = 50
 _MOST_NAMED = 50
 _QUARTERS = "quantile:4"
 
@@ -44,7 +41,7 @@ def fit(table: DecisionTable, options: dict[str, Any]) -> Fitted:
     columns = fitted.table.inspect().columns
     done = len(fitted.choices)
     _set_ids_aside(fitted, columns)
-    _bin_decision(fitted, columns)
+    _bin_decision(fitted)
     method = _bin_attributes(fitted, columns)
     if len(fitted.choices) > done:
         fitted.apply()
@@ -84,21 +81,14 @@ def _set_ids_aside(fitted: Fitted, columns: tuple[ColumnSummary, ...]) -> None:
         )
 
 
-def _bin_decision(fitted: Fitted, columns: tuple[ColumnSummary, ...]) -> None:
-    for column in columns:
-        if (
-            column.role == "decision"
-            and column.type in ORDERED
-            and not column.bins
-            and column.distinct > FEW_VALUES
-        ):
-            many = column.distinct > _MOST_DECISIONS or nearly_identifies(column.distinct, fitted.table.rows)
-            as_typed = column.name in workspace_of(fitted.table).dataset.choices.categorical
-            if (many or is_measurement(column.type)) and not as_typed:
-                fitted.change(
-                    f"The decision {column.name} has {column.distinct:,} values, and is cut at its quartiles.",
-                    discretize=[f"{column.name}={_QUARTERS}"],
-                )
+def _bin_decision(fitted: Fitted) -> None:
+    dataset = workspace_of(fitted.table).dataset
+    for column in dataset.decisions:
+        if is_measured_outcome(dataset, column):
+            fitted.change(
+                f"The decision {column.name} has {column.levels:,} values, and is cut at its quartiles.",
+                discretize=[f"{column.name}={_QUARTERS}"],
+            )
 
 
 def _bin_attributes(fitted: Fitted, columns: tuple[ColumnSummary, ...]) -> str | None:

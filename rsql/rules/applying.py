@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from rsql.data.attributes import Attribute
 from rsql.engines.dialects import Dialect, Statement
 from rsql.engines.kinds import SPELLED, Field
 from rsql.errors import InputError
@@ -49,41 +50,82 @@ class Application:
     def __init__(
         self, model: Model, source: Source, also: Sequence[str] = (), weight: str | None = None
     ) -> None:
-        self.model, self.engine = model, source.engine
+        self.model, self.engine, self._source = model, source.engine, source
         names = [source.column(column.reads, "the model's column") for column in model.columns]
         self.relation = source.relation([*names, *also, *texts(weight)])
         self.weight = self.relation.weight(weight)
-        self._fields = [
-            as_the_model_knows(
-                column.of(self.relation.fields[name], self.engine.dialect), column, self.engine.dialect
-            )
-            for name, column in zip(names, model.columns, strict=True)
+        self._fields, self.voting = self._fields_of(model), model.votes
+
+    def _fields_of(self, model: Model) -> list[Field]:
+        dialect = self.engine.dialect
+        read = (self.relation.fields[self._source.column(column.reads)] for column in model.columns)
+        return [
+            as_the_model_knows(column.of(field, dialect), column, dialect)
+            for field, column in zip(read, model.columns, strict=True)
         ]
-        self.voting = model.votes
+
+    @classmethod
+    def with_decision(
+        cls, model: Model, source: Source, weight: str | None, also: Sequence[str] = ()
+    ) -> "Application":
+        decision = [source.column(column.name, "the decision") for column in model.decision]
+        return cls(model, source, [*decision, *also], weight)
 
     def decision_of(self, answer: int) -> int:
         return answer if self.voting else self.model.rules[answer].decision
 
-    def query(self, carried: Sequence[str]) -> Statement:
-        """Each row's `carried` expressions, its answer, and for an ensemble the winner's share."""
+    def truth(self) -> list[str]:
+        """Each column of the decision, as the model knows it: a value, or the number of a bin."""
+        dialect, levels = self.engine.dialect, []
+        for column in self.model.decision:
+            field = self.relation.fields[self._source.column(column.name, "the decision")]
+            bins = Attribute(column.name, column.kind, len(column.labels), 0, column.binning)
+            levels.append(dialect.expand("values.level", as_the_model_knows(field, column, dialect), bins))
+        return levels
+
+    def outcome_counts(
+        self, carried: Sequence[str] = (), *, shares: Sequence[int] = ()
+    ) -> list[tuple[Any, ...]]:
+        """As `counts`, with the actual decision's parts first. Rows without a decision are left out."""
+        labels, width = [column.labels for column in self.model.decision], len(self.model.decision)
+        return [
+            (tuple(bins[x] if bins else x for bins, x in zip(labels, row, strict=False)), *row[width:])
+            for row in self.counts([*self.truth(), *carried], shares=shares)
+            if None not in row[:width]
+        ]
+
+    def rule_number(self, other: Model | None = None) -> str:
+        """As SQL. It may be that of another model, whose columns were asked for too."""
+        model = other or self.model
+        return Writer(model, self.engine.dialect, self._fields_of(model)).first_match(range(len(model.rules)))
+
+    def means(self, name: str) -> dict[int | None, float]:
+        """Of a column of numbers, for each answer. Rounded, since engines add in different orders."""
+        field = self.relation.fields[name]
+        query = self.query(
+            [self.engine.dialect.expand("values.number", field.sql, field.kind), *texts(self.weight)]
+        )
+        means = self.engine.rows("algorithms/rules/means", query=query, weighted=bool(self.weight))
+        return {answer: float(f"{mean:.9g}") for answer, mean in means}
+
+    def query(self, carried: Sequence[str], shares: Sequence[int] = ()) -> Statement:
+        """Each row's `carried` expressions and its answer. An ensemble adds the share of the votes that the
+        winner has, and then each of the decisions in `shares`."""
         model, engine = self.model, self.engine
-        context: dict[str, Any] = {"source": self.relation.sql, "carried": carried}
+        context: dict[str, Any] = {"source": self.relation.sql, "carried": carried, "shares": shares}
         listed = sum(len(codes) for rule in model.rules for codes in rule.conditions.values())
         large = len(model.rules) > _MOST_RULES_IN_A_CASE or listed > _MOST_VALUES_IN_A_CASE
         # On a user's connection DuckDB may reorder the rows of a CASE; the lookup numbers them.
         if engine.can.arrow and model.columns and (large or engine.borrowed):
             context |= lookup.tables(engine.local("This"), model, self._fields)
             return engine.render("fast/looked_up", **context, voting=self.voting)
-        writer = Writer(model, engine.dialect, self._fields)
         if self.voting:
-            return engine.render("algorithms/rules/vote", **context, scores=writer.scores())
-        return engine.render(
-            "algorithms/rules/first_match", **context, rule=writer.first_match(range(len(model.rules)))
-        )
+            scores = Writer(model, engine.dialect, self._fields).scores()
+            return engine.render("algorithms/rules/vote", **context, scores=scores)
+        return engine.render("algorithms/rules/first_match", **context, rule=self.rule_number())
 
-    def counts(self, carried: Sequence[str] = ()) -> list[tuple[Any, ...]]:
-        """For each combination of the carried values and an answer, its rows."""
-        query = self.query([*carried, *texts(self.weight)])
-        return self.engine.rows(
-            "algorithms/rules/answer_counts", query=query, carried=len(carried), weighted=bool(self.weight)
-        )
+    def counts(self, carried: Sequence[str] = (), *, shares: Sequence[int] = ()) -> list[tuple[Any, ...]]:
+        """For each combination of the carried values, an answer and any `shares` of votes: its rows."""
+        query = self.query([*carried, *texts(self.weight)], shares)
+        context: dict[str, Any] = {"carried": len(carried), "shares": shares, "weighted": bool(self.weight)}
+        return self.engine.rows("algorithms/rules/answer_counts", query=query, **context)

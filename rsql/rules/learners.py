@@ -11,12 +11,15 @@ from rsql.clusters.pools import NARROWING, Narrowing
 from rsql.counting.protocol import Attributes
 from rsql.data.dataset import Dataset
 from rsql.data.terms import decision_codes
-from rsql.errors import OptionError, check_at_least, check_choice
+from rsql.errors import InputError, OptionError, check_at_least, check_choice
 from rsql.reducts.family import Family
 from rsql.registry import Entry, Registry
 from rsql.rules.coded import CodedRule, Runs
+from rsql.rules.concise.learner import Concise
+from rsql.rules.concise.outcomes import MOST_OUTCOMES, Outcomes
 from rsql.rules.cover import Bounds, Cover
 from rsql.rules.merging import rules_of
+from rsql.rules.model import Model, build
 from rsql.search.goal import Goal, Margin
 from rsql.search.probe import Probe
 from rsql.search.proposers import DRAWING, Pool
@@ -25,6 +28,7 @@ from rsql.workspace import Workspace
 
 _ROWS_A_LEAST_SUPPORT = 2_000
 _MOST_RULES = 50
+_MOST_CONDITIONS = 10
 _LEAST_LIFT = 2.0
 _ENSEMBLE_MARGIN = 0.3
 # Each step sees one attribute in this many, or the root of their number if that is more.
@@ -42,6 +46,7 @@ class Learning(Narrowing):
     min_confidence: float | None = None
     min_lift: float | None = None
     max_rules: int | None = None
+    max_conditions: int | None = None
     method: str | None = None
     criterion: str | None = None
     measure: str = "gini"
@@ -51,9 +56,13 @@ class Learning(Narrowing):
 
     def __post_init__(self) -> None:
         LEARNERS.choose(self.learner, self)
-        for option in ("min_support", "max_rules", "n", "candidates"):
+        for option in ("min_support", "max_rules", "max_conditions", "n", "candidates"):
             check_at_least(option, getattr(self, option), 1)
         check_at_least("min_lift", self.min_lift, 0)
+        if (self.max_conditions or 0) > _MOST_CONDITIONS:
+            raise OptionError(
+                f"max_conditions must be at most {_MOST_CONDITIONS}, not {self.max_conditions}."
+            )
         if not 0 <= (self.min_confidence or 0) <= 1:
             raise OptionError(f"min_confidence must be from 0 to 1, not {self.min_confidence}.")
 
@@ -119,11 +128,46 @@ def _cover(options: Learning, space: Workspace, decisions: list[int]) -> list[Co
     return Cover(space.counter, allowed, runs, decisions, target, bounds).learn(space.progress)
 
 
+def _on_codes(
+    find_rules: Callable[[Learning, Workspace, list[int]], list[CodedRule]],
+) -> Callable[[Learning, Workspace], Model]:
+    """A learner, from a search among the table's own codes, which is given the decisions from the commonest down."""
+
+    def learn(options: Learning, space: Workspace) -> Model:
+        [overall] = space.counter.cells([()])
+        order = np.lexsort([overall.decision, -overall.n])
+        counts = dict(zip(overall.decision[order].tolist(), overall.n[order].tolist(), strict=True))
+        rules, learner = find_rules(options, space, list(counts)), LEARNERS[options.learner]
+        used = sorted({attribute for rule in rules for attribute in rule.conditions})
+        cells = space.counter.cells([(attribute,) for attribute in used]) if used else []
+        seen = {
+            attribute: np.unique(each.codes).tolist() for attribute, each in zip(used, cells, strict=True)
+        }
+        return build(
+            space.dataset, learner.name, rules, counts, seen, in_order=learner.in_order, votes=learner.votes
+        )
+
+    return learn
+
+
+def _concise(options: Learning, space: Workspace) -> Model:
+    outcomes = Outcomes.of(space.dataset, options.target)
+    if outcomes.told_apart > MOST_OUTCOMES:
+        raise InputError(
+            f"The decision has {outcomes.told_apart:,} values, too many for a short list of rules. "
+            "Bin it with --discretize, or name one with --target.",
+            code="many_outcomes",
+        )
+    with space.engine.scope():
+        using = space.dataset.positions(options.using)
+        return Concise(space, outcomes, using, options.max_rules, options.max_conditions).learn()
+
+
 @dataclass(frozen=True)
 class Learner(Entry):
-    learn: Callable[[Learning, Workspace, list[int]], list[CodedRule]]  # given the decisions, commonest first
-    in_order: bool = False  # a rule counts only the rows that no earlier one took
-    votes: bool = False  # all rules that match add up their confidences
+    learn: Callable[[Learning, Workspace], Model]
+    in_order: bool = False  # as a Model's
+    votes: bool = False
 
 
 _SEARCHING, _BOUNDS = (
@@ -132,8 +176,9 @@ _SEARCHING, _BOUNDS = (
 )
 LEARNERS = Registry(
     "learner",
-    Learner("reduct", (*_SEARCHING, "measure"), _of_reduct),
-    Learner("cover", _BOUNDS, _cover, in_order=True),
-    Learner("ensemble", (*_SEARCHING, "measure", "n", "candidates"), _ensemble, votes=True),
-    refused=(*_SEARCHING, *_BOUNDS, "n", "candidates"),
+    Learner("reduct", (*_SEARCHING, "measure"), _on_codes(_of_reduct)),
+    Learner("cover", _BOUNDS, _on_codes(_cover), in_order=True),
+    Learner("concise", ("target", "max_rules", "max_conditions"), _concise, in_order=True),
+    Learner("ensemble", (*_SEARCHING, "measure", "n", "candidates"), _on_codes(_ensemble), votes=True),
+    refused=(*_SEARCHING, *_BOUNDS, "max_conditions", "n", "candidates"),
 )

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from rsql.errors import warn
 from rsql.rules import model
 from rsql.rules.learners import LEARNERS, Learning
@@ -13,16 +11,11 @@ from rsql.workspace import Workspace
 
 def learn(options: Learning, space: Workspace) -> model.Model:
     space.need_decision("Learning rules")
-    [overall] = space.counter.cells([()])
-    commonest_first = np.lexsort([overall.decision, -overall.n])
-    counts = dict(
-        zip(overall.decision[commonest_first].tolist(), overall.n[commonest_first].tolist(), strict=True)
-    )
-    rules = LEARNERS[options.learner].learn(options, space, list(counts))
-    used = sorted({attribute for rule in rules for attribute in rule.conditions})
-    cells = space.counter.cells([(attribute,) for attribute in used]) if used else []
-    seen = {attribute: np.unique(each.codes).tolist() for attribute, each in zip(used, cells, strict=True)}
-    learnt = model.build(space.dataset, options.learner, rules, counts, seen)
+    return with_reading(LEARNERS[options.learner].learn(options, space), space)
+
+
+def with_reading(learnt: model.Model, space: Workspace) -> model.Model:
+    """With what it takes to read new rows as this table's were read."""
     names = [column.reads for column in (*learnt.columns, *learnt.decision)]
     used_too = columns_read(names, space.origin.derived, space.origin.derived)
     derived = {name: sql for name, sql in space.origin.derived.items() if name in (*names, *used_too)}
@@ -31,7 +24,10 @@ def learn(options: Learning, space: Workspace) -> model.Model:
 
 def warn_of_weak_rules(learnt: model.Model, targeted: bool) -> None:
     rules = learnt.rules
-    if not rules:
+    if learnt.learner == "concise":
+        if not rules:
+            warn("no_rules", "No rule beats chance, so every row gets the commonest decision.")
+    elif not rules:
         warn(
             "no_rules",
             "No rule beats chance within the bounds. Lower --min-lift, --min-confidence or --min-support.",
@@ -40,11 +36,11 @@ def warn_of_weak_rules(learnt: model.Model, targeted: bool) -> None:
         warn(
             "memorised",
             "Most rules rest on a single row: they describe this table, and will match few new rows. "
-            "--learner cover finds rules that generalise.",
+            "`rsql explain` and --learner concise find rules that hold on new rows.",
         )
     elif not targeted and 10 * sum(rule.correct for rule in rules if rule.decision) < sum(learnt.counts[1:]):
         warn(
             "only_commonest",
             "These rules seldom find any decision but the commonest. "
-            "For a rare one, use --learner cover --target VALUE.",
+            "For a rare one, use `rsql explain`, or --learner concise --target VALUE.",
         )

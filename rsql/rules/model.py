@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rsql.data.attributes import Attribute, Binning, Bins
+from rsql.data.attributes import Attribute, Binning, Bins, Top
 from rsql.data.dataset import Dataset
 from rsql.data.parts import part_of
+from rsql.data.terms import code_of
 from rsql.engines.dialects import Dialect
 from rsql.engines.kinds import Field, Kind
 from rsql.present.display import listed, show
 from rsql.rules.coded import CodedRule
-from rsql.rules.learners import LEARNERS
 
 
 @dataclass(frozen=True)
@@ -41,20 +41,48 @@ class ModelColumn:
         nulls = int(self.values[-1:] == (None,))
         return Attribute(self.name, self.kind, len(self.values) - nulls, nulls, self.binning)
 
+    @property
+    def labels(self) -> list[str]:
+        """The name of each bin, if it has bins."""
+        return (
+            Attribute(self.name, self.kind, self.binning.count, 0, self.binning).labels
+            if self.binning
+            else []
+        )
+
     def excluded(self, codes: frozenset[int]) -> list[Any] | None:
         """The values that a condition leaves out, where it reads better by those."""
         missing = len(self.values) - len(codes)
-        if isinstance(self.binning, Bins) or not 0 < missing < len(codes) or (missing > 1 and len(codes) < 4):
-            return None
-        return [value for code, value in enumerate(self.values) if code not in codes]
+        if isinstance(self.binning, Top):  # every value that it does not list is in its last bin
+            reads_better = len(self.binning.values) in codes and missing > 0
+        else:
+            reads_better = not self.binning and 0 < missing < len(codes) and (missing == 1 or len(codes) > 3)
+        return (
+            [value for code, value in enumerate(self.values) if code not in codes] if reads_better else None
+        )
 
-    def describe(self, codes: frozenset[int]) -> str:
+    def _as_inequality(self, binning: Bins, first: int, last: int) -> str:
+        def bound(cut: int) -> str:
+            return show(binning.bound(cut, self.kind)).removesuffix("+00:00").removesuffix(" 00:00:00")
+
+        if last == len(binning.cuts):
+            return f"{self.name} {'≥' if binning.is_open(first - 1) else '>'} {bound(first - 1)}"
+        low = f"{bound(first - 1)} {'≤' if binning.is_open(first - 1) else '<'} " if first else ""
+        return f"{low}{self.name} {'<' if binning.is_open(last) else '≤'} {bound(last)}"
+
+    def describe(self, codes: frozenset[int], *, by_bins: bool) -> str:
+        """A range is named `by_bins` where the user knows those, and is an inequality otherwise."""
         values = [self.values[code] for code in sorted(codes)]
         if isinstance(self.binning, Bins) and values != [None]:
-            label = self.binning.label(min(codes), max(codes), self.kind)
-            return (
+            bins = [code for code in codes if code < self.binning.count]
+            label = self.binning.label(min(bins), max(bins), self.kind)
+            text = (
                 f"{self.name} {'≠ NULL' if label == 'any' else f'in {label}' if label[0] in '([' else label}"
             )
+            text = (
+                text if by_bins or label == "any" else self._as_inequality(self.binning, min(bins), max(bins))
+            )
+            return text if len(bins) == len(codes) else f"({text} or NULL)"
         excluded = self.excluded(codes)
         shown = [show(value) for value in excluded or values]
         if len(shown) == 1:
@@ -72,17 +100,32 @@ class Model:
     decisions: tuple[tuple[Any, ...], ...]  # from the commonest down, which is how ties go
     counts: tuple[int, ...]  # the training rows of each
     rules: tuple[CodedRule, ...]
+    in_order: bool = False  # a rule counts only the rows that no earlier one took
+    votes: bool = False  # all rules that match add up their confidences
+    otherwise: int | None = None  # the decision of a row that no rule takes, if the learner gives it one
     ignore_case: bool = False
     null: tuple[str, ...] = ()  # what a CSV writes for NULL
     derived: Mapping[str, str] = field(default_factory=dict)  # the SQL of the derived columns that it needs
 
     @property
-    def votes(self) -> bool:
-        return LEARNERS[self.learner].votes
+    def places(self) -> dict[tuple[Any, ...], int]:
+        return {parts: place for place, parts in enumerate(self.decisions)}
 
     @property
-    def in_order(self) -> bool:
-        return LEARNERS[self.learner].in_order
+    def rule_decisions(self) -> list[int]:
+        """Of each rule, and lastly of the default or else the commonest."""
+        return [*(rule.decision for rule in self.rules), self.otherwise or 0]
+
+    def unmatched(self, majority: bool) -> int | None:
+        """The decision of a row that no rule takes."""
+        return 0 if majority and self.otherwise is None else self.otherwise
+
+    def place_of(self, value: Any) -> int:
+        """Of a decision that the user gave or typed."""
+        name = ", ".join(column.name for column in self.decision)
+        if isinstance(value, str) and self.decision[1:]:
+            value = f"({', '.join(part.strip() for part in value.strip('()').split(','))})"
+        return code_of(name, list(map(self.value, range(len(self.decisions)))), value)
 
     def value(self, decision: int) -> Any:
         parts = self.decisions[decision]
@@ -95,6 +138,9 @@ def build(
     rules: Sequence[CodedRule],
     counts: dict[int, int],
     seen: dict[int, list[int]],
+    *,
+    in_order: bool,
+    votes: bool,
 ) -> Model:
     """`counts` are the rows of each decision, from the commonest down; `seen`, the codes of the attributes used."""
     columns: list[ModelColumn] = []
@@ -120,9 +166,7 @@ def build(
         )
         for rule in rules
     ]
-    if not LEARNERS[
-        learner
-    ].in_order:  # their order is free, so long as a class's most confident rule comes first
+    if not in_order:  # their order is free, so long as a class's most confident rule comes first
         renumbered.sort(
             key=lambda r: (
                 r.member,
@@ -137,4 +181,13 @@ def build(
     )
     values = [dataset.decision_value(code) for code in counts]
     decisions = tuple(value if len(decision) > 1 else (value,) for value in values)
-    return Model(learner, tuple(columns), decision, decisions, tuple(counts.values()), tuple(renumbered))
+    return Model(
+        learner,
+        tuple(columns),
+        decision,
+        decisions,
+        tuple(counts.values()),
+        tuple(renumbered),
+        in_order,
+        votes,
+    )

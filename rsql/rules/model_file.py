@@ -1,4 +1,4 @@
-"""A model as JSON. Version 2 adds `derived`, a column's `part`, a rule's `counts`, and more kinds of value."""
+"""A model as JSON. docs/compatibility.md says what each version of the format holds."""
 
 import datetime as dt
 import math
@@ -103,6 +103,7 @@ def to_json(model: Model) -> dict[str, Any]:
     decisions = zip(model.decisions, model.counts, strict=True)
     return {
         "learner": model.learner,
+        "otherwise": model.otherwise,
         "ignore_case": model.ignore_case,
         "null": model.null,
         "derived": {name: sql for name, sql in model.derived.items() if is_formula(sql)},
@@ -118,7 +119,11 @@ def to_json(model: Model) -> dict[str, Any]:
 
 
 def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:
-    return content | {"derived": {}, "rules": [rule | {"counts": []} for rule in content["rules"]]}
+    return content | {
+        "derived": {},
+        "otherwise": None,
+        "rules": [rule | {"counts": []} for rule in content["rules"]],
+    }
 
 
 def _rule_from_json(entry: dict[str, Any], columns: Sequence[ModelColumn], decisions: int) -> CodedRule:
@@ -157,5 +162,11 @@ def from_json(content: dict[str, Any]) -> Model:
     derived = {str(name): sql for name, sql in content["derived"].items()}
     require(all(map(is_formula, derived.values())), "a derived column is more than a formula")
     rules = tuple(_rule_from_json(entry, columns, len(decisions)) for entry in content["rules"])
+    learner, otherwise = LEARNERS[content["learner"]], content["otherwise"]
+    require(
+        otherwise is None or (type(otherwise) is int and 0 <= otherwise < len(decisions)),
+        "an unknown default",
+    )
+    applying = learner.in_order, learner.votes, otherwise
     reading = bool(content["ignore_case"]), tuple(map(str, content["null"])), derived
-    return Model(content["learner"], columns, decision, decisions, counts, rules, *reading)
+    return Model(learner.name, columns, decision, decisions, counts, rules, *applying, *reading)

@@ -8,11 +8,12 @@ from typing import Any
 import pyarrow as pa
 
 from rsql.errors import OptionError, check_choice, counted
-from rsql.present.display import SHOWN_ROWS, Grid, free_names, jsonable, percent, records
+from rsql.present.display import SHOWN_ROWS, Grid, free_names, jsonable, percent, records, show
 from rsql.present.results import RowResult
 from rsql.present.values import to_arrow_array, to_python
 from rsql.rules.applying import Application
 from rsql.rules.model import Model
+from rsql.rules.scores import probabilities, rule_counts
 from rsql.sources.deriving import columns_read, is_formula
 from rsql.sources.opening import Opener, reading_options
 from rsql.sources.reading import texts
@@ -64,10 +65,18 @@ class Predictions(RowResult):
     _rows_key = "predictions"
 
     def __init__(
-        self, model: Model, given: Any, majority: bool, ids: Columns, details: bool, options: dict[str, Any]
+        self,
+        model: Model,
+        given: Any,
+        majority: bool,
+        ids: Columns,
+        details: bool,
+        scored: Sequence[int],
+        options: dict[str, Any],
     ) -> None:
+        """The last columns are the probabilities of the `scored` decisions."""
         self._model, self._given, self._options = model, given, options
-        self._majority, self._details = majority, details
+        self._majority, self._details, self._scored = majority, details, scored
         self._stored_rows: int | None = None
         self._counts: tuple[int, int] | None = None
         with ExitStack() as resources:
@@ -97,8 +106,8 @@ class Predictions(RowResult):
             carried = [
                 dialect.expand("values.value", application.relation.fields[name]) for name in self._ids
             ]
-            answers = application.engine.stream(application.query(carried))
-            shape = _Shaper(self._model, self._ids, self._majority, self._details)
+            answers = application.engine.stream(application.query(carried, self._scored))
+            shape = _Shaper(self._model, self._ids, self._majority, self._details, self._scored)
             yield shape(pa.RecordBatch.from_pylist([], answers.schema))
             for batch in answers:
                 rows, matched = (
@@ -128,7 +137,14 @@ class Predictions(RowResult):
     def coverage(self) -> float:
         """The share of the rows that a rule matches, whatever the default."""
         rows, matched = self._tally()
-        return matched / rows if rows else 1.0
+        return matched / rows if rows and self._model.otherwise is None else 1.0
+
+    @property
+    def scores(self) -> list[float]:
+        """Each row's probability of the target."""
+        if not self._scored:
+            raise OptionError("Scores are those of one decision: give predict a target.")
+        return [score for batch in self._batches() for score in batch.columns[-1].to_pylist()]
 
     def _decisions(self, batch: pa.RecordBatch) -> list[Any]:
         columns = [
@@ -146,6 +162,7 @@ class Predictions(RowResult):
 
     def _figures(self) -> dict[str, Any]:
         figures: dict[str, Any] = {"rows": self._tally()[0], "coverage": self.coverage}
+        figures |= {"scores": self.scores} if self._scored else {}
         return figures | ({"details": records(self.to_arrow())} if self._ids or self._details else {})
 
     def _json_batches(self) -> Iterator[list[Any]]:
@@ -153,6 +170,9 @@ class Predictions(RowResult):
 
     def _summary(self) -> list[str]:
         rest = "" if self.coverage == 1 else f" The rest get {'the majority' if self._majority else 'NULL'}."
+        rest += "".join(
+            f" The score is the probability of {show(self._model.value(d))}." for d in self._scored
+        )
         return [f"{counted(self._tally()[0], 'row')}; the rules cover {percent(self.coverage)}.{rest}"]
 
     def _parts(self) -> list[str | Grid]:
@@ -171,11 +191,17 @@ class Predictions(RowResult):
 class _Shaper:
     """From the engine's numbers to the user's values."""
 
-    def __init__(self, model: Model, ids: Sequence[str], majority: bool, details: bool) -> None:
-        self._ids, self._majority, self._details = len(ids), majority, details
+    def __init__(
+        self, model: Model, ids: Sequence[str], majority: bool, details: bool, scored: Sequence[int]
+    ) -> None:
+        self._ids, self._unmatched, self._details = len(ids), model.unmatched(majority), details
+        self._scores = [pa.array(shares) for shares in probabilities(model).T[list(scored)]] if scored else []
         self._voting, self._values = model.votes, decision_arrays(model)
         self._decisions = pa.array([rule.decision for rule in model.rules], pa.int32())
-        self._confidences = pa.array([rule.correct / rule.matched for rule in model.rules], pa.float64())
+        confidences: list[float | None] = [*(rule.correct / rule.matched for rule in model.rules), None]
+        if model.otherwise is not None and (rest := rule_counts(model)[-1]).any():
+            confidences[-1] = rest[model.otherwise] / rest.sum()
+        self._confidences = pa.array(confidences, pa.float64())
         self._numbers = pa.array(range(1, len(model.rules) + 1), pa.int32())
         ours = (
             ["prediction"]
@@ -183,17 +209,21 @@ class _Shaper:
             else [f"predicted {column.name}" for column in model.decision]
         )
         extra = [] if not details else ["confidence"] if self._voting else ["confidence", "rule"]
-        self._names = [*ids, *free_names(ours + extra, ids)]
+        self._names = [*ids, *free_names(ours + extra + ["score"] * len(scored), ids)]
 
     def __call__(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         answers = batch.column(self._ids)
         decided = answers if self._voting else self._decisions.take(answers)
-        decided = decided.fill_null(0) if self._majority else decided
+        decided = decided if self._unmatched is None else decided.fill_null(self._unmatched)
         columns = [*batch.columns[: self._ids], *(values.take(decided) for values in self._values)]
-        if self._details:
-            columns += (
-                batch.columns[-1:]
-                if self._voting
-                else [self._confidences.take(answers), self._numbers.take(answers)]
-            )
+        if self._voting:
+            winner, *shares = batch.columns[self._ids + 1 :]
+            columns += [winner] * self._details
+            columns += [
+                share.fill_null(scores[-1]) for share, scores in zip(shares, self._scores, strict=True)
+            ]
+        elif self._details or self._scores:
+            places = answers.fill_null(len(self._numbers))
+            columns += [self._confidences.take(places), self._numbers.take(answers)] * self._details
+            columns += [scores.take(places) for scores in self._scores]
         return pa.RecordBatch.from_arrays(columns, names=self._names)

@@ -75,7 +75,7 @@ class Candidates:
                     )
                     needed = ways + self._significant
                     allowed = (n >= least_rows) & (hits * float(rows) > n * float(totals[column]))
-                    allowed &= _evidence(hits, n, totals[column], rows) >= needed
+                    allowed &= evidence(hits, n, totals[column], rows) >= needed
                     scores = np.where(allowed, score(hits, n, column), -np.inf)
                     place, last = np.unravel_index(scores.argmax(), scores.shape)
                     rank = (float(scores[place, last]), -int(attributes[place]))
@@ -124,10 +124,10 @@ class Candidates:
         return {best: frozenset(np.flatnonzero(self.of(present, best)).tolist())}
 
 
-def _evidence(hits: Array, n: Array, all_hits: int, rows: int) -> Array:
+def evidence(hits: Array, n: Array, all_hits: float, rows: float) -> Array:
     """The log-likelihood ratio, in nats, of a split of the rows against none."""
 
-    def fit(some: Array | int, total: Array | int) -> Array:
+    def fit(some: Array | float, total: Array | float) -> Array:
         terms = [count * np.log(np.maximum(count, 1)) for count in (some, total - some, total)]
         return np.asarray(terms[0] + terms[1] - terms[2])
 

@@ -1,6 +1,7 @@
 """Rules as the user sees them."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -14,8 +15,9 @@ from rsql.present.display import Grid, free_names, listed, percent, show
 from rsql.present.output import StrPath
 from rsql.present.results import Result
 from rsql.rules import model
+from rsql.rules.mistakes import Exceptions, mistakes
 from rsql.rules.model_file import from_json, to_json
-from rsql.rules.predictions import Predictions, decision_arrays, is_majority
+from rsql.rules.predictions import Predictions, decision_arrays, is_majority, open_for
 from rsql.rules.writing import Writer
 from rsql.sources.source import Columns
 
@@ -33,7 +35,9 @@ class Condition:
 class Rule:
     conditions: tuple[Condition, ...]
     decision: Any
-    support: int  # for `cover`, the rows that it fires on; otherwise its votes, the rows that bear it out
+    support: (
+        int  # in an ordered list, the rows that it fires on; otherwise its votes, the rows that bear it out
+    )
     confidence: float
     lift: float
     certain: bool
@@ -50,7 +54,7 @@ class Rule:
 @dataclass(frozen=True, repr=False)
 class RuleSet(Result):
     _model: model.Model
-    _json_properties = ("learner", "attributes", "coverage", "rules")
+    _json_properties = ("learner", "attributes", "coverage", "default", "rules")
 
     @property
     def learner(self) -> str:
@@ -58,7 +62,12 @@ class RuleSet(Result):
 
     @property
     def attributes(self) -> tuple[str, ...]:
-        return tuple(column.name for column in self._model.columns)
+        return tuple(dict.fromkeys(column.reads for column in self._model.columns))
+
+    @property
+    def default(self) -> Any:
+        """The decision of a row that no rule matches, if the learner gives it one."""
+        return None if self._model.otherwise is None else self._model.value(self._model.otherwise)
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:
@@ -68,7 +77,9 @@ class RuleSet(Result):
         def condition(place: int, codes: frozenset[int]) -> Condition:
             column = learnt.columns[place]
             return Condition(
-                column.name, tuple(column.values[code] for code in sorted(codes)), column.describe(codes)
+                column.name,
+                tuple(column.values[code] for code in sorted(codes)),
+                column.describe(codes, by_bins=learnt.otherwise is None),
             )
 
         return tuple(
@@ -88,9 +99,8 @@ class RuleSet(Result):
     def coverage(self) -> float:
         """The share of the training rows that some rule matches."""
         learnt = self._model
-        return (
-            sum(rule.matched for rule in learnt.rules) / sum(learnt.counts) if self._model.in_order else 1.0
-        )
+        leaves_rows = learnt.in_order and learnt.otherwise is None
+        return sum(rule.matched for rule in learnt.rules) / sum(learnt.counts) if leaves_rows else 1.0
 
     def __iter__(self) -> Iterator[Rule]:
         return iter(self.rules)
@@ -105,9 +115,14 @@ class RuleSet(Result):
         """As JSON, for `rsql.load`."""
         stored.save(path, "model", to_json(self._model))
 
-    def to_sql(self, dialect: str = "duckdb", *, default: str | None = None) -> str:
-        """One CASE expression over the raw columns, which gives what `predict` gives."""
-        return Writer(self._model, dialect_named(dialect)).expression(is_majority(default))
+    def to_sql(self, dialect: str = "duckdb", *, default: str | None = None, target: Any = None) -> str:
+        """One CASE expression over the raw columns, which gives what `predict` gives: with a `target`, its scores."""
+        writer, majority = Writer(self._model, dialect_named(dialect)), is_majority(default)
+        return (
+            writer.expression(majority)
+            if target is None
+            else writer.probability(self._model.place_of(target))
+        )
 
     def predict(
         self,
@@ -116,14 +131,24 @@ class RuleSet(Result):
         default: str | None = None,
         id: Columns = None,
         details: bool = False,
+        target: Any = None,
         **options: Any,
     ) -> Predictions:
         """A decision for each row of `source`, which `options` open as they do for `rsql.open`.
 
         A row that no rule matches gets NULL, or with `default="majority"` the commonest decision.
         `id` carries columns along, and `details` adds the confidence and the rule that fired.
+        `target` adds `scores`: each row's probability of that decision.
         """
-        return Predictions(self._model, source, is_majority(default), id, details, options)
+        scored = [] if target is None else [self._model.place_of(target)]
+        return Predictions(self._model, source, is_majority(default), id, details, scored, options)
+
+    def exceptions(self, source: Any, *, id: Columns = None, **options: Any) -> Exceptions:
+        """The rows of `source` that the rules get wrong, those of the surest rule first."""
+        with ExitStack() as resources:
+            rows = open_for(self._model, source, options, resources, with_decision=True, ids=id)
+            with rows.engine.turn():
+                return mistakes(self._model, rows, rows.columns(id, "id"), rows.origin.weight)
 
     def _table(self, rules: tuple[Rule, ...]) -> pa.Table:
         decided = pa.array([rule.decision for rule in self._model.rules[: len(rules)]], pa.int32())
@@ -150,7 +175,9 @@ class RuleSet(Result):
         learnt, shown = self._model, self.rules[:_SHOWN_RULES]
         members = len({rule.member for rule in learnt.rules})
         how = f"on {listed(self.attributes, 12)}; a column that a rule does not name may have any value (?)"
-        if learnt.in_order:
+        if learnt.otherwise is not None:
+            how = f"in order, the first match winning; any other row gets {show(self.default)}"
+        elif learnt.in_order:
             how = f"in order, the first match winning; they cover {percent(self.coverage)} of the rows"
         elif learnt.votes:
             how = f"from {counted(members, 'reduct')}, which add up their confidences"
@@ -166,8 +193,12 @@ def known_values(rules: RuleSet) -> list[str]:
     learnt = rules._model
     conditions = (condition for rule in learnt.rules[:_SHOWN_RULES] for condition in rule.conditions.items())
     places = sorted({place for place, codes in conditions if learnt.columns[place].excluded(codes)})
-    columns = (learnt.columns[place] for place in places)
+    columns = (learnt.columns[place] for place in places if not learnt.columns[place].binning)
     return [f"Known values of {c.name}: {listed(list(map(show, c.values)), 12)}" for c in columns]
+
+
+def model_of(rules: RuleSet) -> model.Model:
+    return rules._model
 
 
 def read_rules(content: dict[str, Any]) -> RuleSet:

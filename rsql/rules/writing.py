@@ -10,6 +10,7 @@ from rsql.errors import about_column
 from rsql.present.display import show
 from rsql.rules.coded import CodedRule
 from rsql.rules.model import Model, ModelColumn
+from rsql.rules.scores import probabilities
 from rsql.sources.deriving import spelled_out
 from rsql.sources.source import lowered
 
@@ -68,8 +69,16 @@ class Writer:
     def expression(self, majority: bool) -> str:
         model = self._model
         values = [parts[0] if len(parts) == 1 else show(parts) for parts in model.decisions]
-        otherwise = values[0] if majority else None
+        unmatched = model.unmatched(majority)
+        otherwise = None if unmatched is None else values[unmatched]
         if not model.votes:
             return self.first_match([values[rule.decision] for rule in model.rules], otherwise)
         scored = [(score, values[decision]) for decision, score in self.scores().items()]
         return self._dialect.expand("rules.highest", scored, otherwise)
+
+    def probability(self, decision: int) -> str:
+        *shares, otherwise = probabilities(self._model)[:, decision].tolist()
+        if not self._model.votes:
+            return f"CAST({self.first_match(shares, otherwise)} AS {self._dialect.double})"
+        scores = self.scores()
+        return self._dialect.expand("rules.share", scores.get(decision, 0), list(scores.values()), otherwise)

@@ -29,6 +29,9 @@
 {% macro with_field(code, shift) %}| shiftleft(CAST({{ code }} AS BIGINT), {{ shift }}){% endmacro %}
 {% macro moved_bits(value, mask, start, new_start) %}shiftleft(shiftright({{ value }}, {{ start }}) & {{ mask }}, {{ new_start }}){% endmacro %}
 
+{% macro each_of(xs) %}explode(array({{ xs | join(", ") }})){% endmacro %}
+{% macro element(numbers, place) %}array({{ numbers | join(", ") }})[{{ place }}]{% endmacro %}
+
 {# A join would take a job to broadcast. #}
 {% macro structs(rows) %}array({% for row in rows %}struct({{ row | join("L, ") }}L){{ ", " if not loop.last }}{% endfor %}){% endmacro %}
 {% macro with_each(rows, columns) %}LATERAL VIEW inline({{ structs(rows) }}) listed AS {{ columns }}{% endmacro %}

@@ -54,6 +54,13 @@
     ) AS matching({{ number }}, {{ columns }}) USING ({{ number }})
 {%- endmacro %}
 
+{# In a SELECT list: a row for each of the expressions. And one of some whole numbers, by its place from 0. #}
+{% macro each_of(xs) %}unnest(ARRAY[{{ xs | join(", ") }}]){% endmacro %}
+{% macro element(numbers, place) %}(ARRAY[{{ numbers | join(", ") }}])[{{ place }} + 1]{% endmacro %}
+
+{# How many of the rising `cuts` are at most x, or nothing if the engine has no function for that. #}
+{% macro cuts_reached(x, cuts) %}{% endmacro %}
+
 {# For each of the expressions `xs`, as c0, c1, ...: its number of values; or an array of up to `most` of them. #}
 {% macro distinct_counts(xs, source) %}
 SELECT

@@ -42,6 +42,9 @@ WITH raw AS MATERIALIZED (
 ), answers AS (
 {% if voting %}
     SELECT position, first(decision ORDER BY score DESC, decision) AS answer, max(score) / sum(score) AS share
+    {% for decision in shares %}
+        , sum(CASE WHEN decision = {{ decision }} THEN score ELSE 0 END) / sum(score) AS share{{ decision }}
+    {% endfor %}
     FROM (SELECT position, decision, sum(weight) AS score FROM matches GROUP BY position, decision)
     GROUP BY position
 {% else %}

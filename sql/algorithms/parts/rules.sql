@@ -59,3 +59,8 @@ CASE {{ dialect.greatest }}(0{% for score, _ in scored %}, {{ score }}{% endfor 
 {% endfor %}
 END
 {% endmacro %}
+
+{# One score's part of them all; `otherwise` if all are 0. #}
+{% macro share(score, scores, otherwise) %}
+COALESCE(CAST({{ score }} AS {{ dialect.double }}) / NULLIF({{ scores | join(" + ") or 0 }}, 0), {{ otherwise | literal }})
+{% endmacro %}

@@ -17,6 +17,13 @@
     ({% for some in zip(numbers, factors) | batch(20) %}({% for x, factor in some %}CAST({{ x }} AS BIGINT) * {{ factor }} % {{ prime }}{{ " + " if not loop.last }}{% endfor %}) + {% endfor %}{{ factors[-1] }}) % {{ prime }}
 {%- endmacro %}
 
+{# Of the columns v0, v1, ..., which hold the values of `fields`. #}
+{% macro hash_of_row(fields, factors) -%}
+    {% set prints = [] %}
+    {% for field in fields %}{% set _ = prints.append(fingerprint("v%d" % loop.index0, field.kind) | trim) %}{% endfor %}
+    {{- mixed(prints, factors) }}
+{%- endmacro %}
+
 {# Its cube, so that rows with neighbouring values get unrelated draws. #}
 {% macro scrambled(x) %}{{ x }} * {{ x }} % {{ prime }} * {{ x }} % {{ prime }}{% endmacro %}
 

@@ -1,0 +1,61 @@
+"""The commands that explain an outcome, and list the rows that break its rules."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+from rsql.cli.app import table_command
+from rsql.cli.options import ColumnOptions, MaxConditions, Plot, Save, SourceOptions
+from rsql.cli.session import Session, say
+from rsql.cli.sql_output import SqlOutput
+from rsql.errors import OptionError, silenced, warn
+
+
+@table_command
+def explain(
+    session: Session,
+    output_as: SqlOutput,
+    target: Annotated[
+        str | None, Option(metavar="VALUE", help="Explain this outcome against all others.")
+    ] = None,
+    max_rules: Annotated[int | None, Option(metavar="N", help="The most rules (default: 20).")] = None,
+    max_conditions: MaxConditions = None,
+    test: Annotated[
+        str | None, Option(metavar="SOURCE", help="Score on this table, and learn from all rows.")
+    ] = None,
+    save: Save = None,
+    plot: Plot = None,
+) -> Any:
+    """Say what decides an outcome, in a few rules that hold on new rows. Start here."""
+    output_as.check()
+    with silenced("near_key"):  # it sets ids aside, and needs no bins
+        table = session.open()
+    answer = table.explain(target=target, max_rules=max_rules, max_conditions=max_conditions, test=test)
+    if save:
+        answer.save(save)
+    if plot:
+        answer.plot(plot)
+    if output_as.format == "text":
+        return answer
+    for line in answer.summary[: 1 + bool(answer.leaks) + min(5, len(answer.leaks))]:
+        say(line)
+    return output_as.sql(table, answer.rule_set, answer.target)
+
+
+@table_command
+def exceptions(
+    session: Session,
+    model: Annotated[str, Option(metavar="FILE", help="A file from explain --save or rules --save.")],
+) -> Any:
+    """List the rows that saved rules get wrong, those of the surest rule first."""
+    from rsql.present import stored
+    from rsql.rules.rule_set import model_of, read_rules
+
+    rule_set, given = stored.load(model, {"model": read_rules}), session.options(ColumnOptions)
+    decision = ",".join(column.name for column in model_of(rule_set).decision)
+    if given["decision"] and ",".join(given["decision"]).casefold() != decision.casefold():
+        raise OptionError(f'The model predicts "{decision}", not "{",".join(given["decision"])}".')
+    if unused := [name for name in vars(ColumnOptions()) if given[name] and name not in ("decision", "id")]:
+        flags = ", ".join(f"--{name.replace('_', '-')}" for name in unused)
+        warn("option_ignored", f"The model says which columns to read, and how, so {flags} had no effect.")
+    return rule_set.exceptions(session.source, id=given["id"], **session.options(SourceOptions))

@@ -1,0 +1,41 @@
+"""The options that print rules as SQL."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from rsql.cli.options import DialectOption
+from rsql.errors import OptionError, check_choice
+
+if TYPE_CHECKING:
+    from rsql.rules.rule_set import RuleSet
+    from rsql.table import DecisionTable
+
+
+@dataclass
+class SqlOutput:
+    format: Annotated[str, Option(metavar="text|sql", help="sql prints one CASE expression.")] = "text"
+    dialect: DialectOption = None
+    scores: Annotated[
+        bool, Option("--scores", help="The CASE gives the probability of --target, not a decision.")
+    ] = False
+
+    def check(self, default: str | None = None) -> None:
+        from rsql.engines.dialects import dialect_named
+        from rsql.rules.predictions import is_majority
+
+        check_choice("format", self.format, ("text", "sql"))
+        dialect_named(self.dialect)
+        is_majority(default)
+        if self.format != "sql" and (self.dialect or default or self.scores):
+            given = "--dialect" if self.dialect else "--default" if default else "--scores"
+            raise OptionError(f"{given} shapes the SQL: add --format sql.")
+
+    def sql(self, table: "DecisionTable", rules: "RuleSet", target: Any, default: str | None = None) -> str:
+        from rsql.table import workspace_of
+
+        if self.scores and target is None:
+            raise OptionError("--scores gives the probability of one decision: add --target VALUE.")
+        dialect = self.dialect or workspace_of(table).origin.dialect or "duckdb"
+        return rules.to_sql(dialect, default=default, target=target if self.scores else None)

@@ -1,0 +1,270 @@
+"""Put an explanation together."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rsql.counting.protocol import Array
+from rsql.data.attributes import TEMPORAL
+from rsql.data.choices import Choices, parse_method
+from rsql.data.dataset import Dataset
+from rsql.data.inspection import is_measured_outcome
+from rsql.data.preparing import code, prepare
+from rsql.errors import counted, silenced
+from rsql.explain import leaks
+from rsql.explain.drivers import drivers
+from rsql.explain.explanation import CheckedRule, Explanation
+from rsql.explain.held_out import HeldOut, TestOpener, Trial
+from rsql.explain.wording import RARE
+from rsql.present.display import listed, show
+from rsql.present.values import to_python
+from rsql.reducts.searching import Search
+from rsql.rules.applying import Application
+from rsql.rules.concise import roles
+from rsql.rules.concise.learner import Concise, without_idle_rules
+from rsql.rules.concise.outcomes import MOST_OUTCOMES, Outcomes
+from rsql.rules.evaluation import open_test
+from rsql.rules.learners import Learning
+from rsql.rules.learning import with_reading
+from rsql.rules.mistakes import mistakes
+from rsql.rules.model import Model
+from rsql.rules.rule_set import Rule, RuleSet
+from rsql.rules.scores import rule_counts
+from rsql.sources.deriving import columns_read
+from rsql.workspace import Workspace
+
+_LEAST_ROWS, _LEAST_ROWS_AN_OUTCOME = 30, 4
+# A list is the rule, and one rule is near-certain, if it errs this seldom, and this much less than a guess does.
+_ERRORS_OF_A_RULE, _ERRORS_WHEN_NEAR_CERTAIN, _OF_A_GUESS = 0.06, 0.02, 0.25
+_EXAMPLES = 3
+
+
+def explain(space: Workspace, options: Learning, test: Any, reading: dict[str, Any]) -> Explanation:
+    space.need_decision("explain")
+    dataset, decided = space.dataset, _with_measurements_binned(space.dataset)
+    outcomes = Outcomes.of(decided, options.target)
+    blank = Explanation("nothing", ", ".join(dataset.choices.decision), dataset.rows)
+    if reason := _why_not_to_try(blank, outcomes):
+        return replace(blank, reason=reason)
+    focus = 1 if outcomes.target is None and len(outcomes.counts) == 2 else outcomes.target
+    if focus is not None and outcomes.counts[focus] < RARE * dataset.rows:  # else no rule would ever name it
+        outcomes = replace(outcomes, target=focus)
+
+    with space.engine.scope(), ExitStack() as resources:
+        concise = Concise(space, outcomes, dataset.positions(None), options.max_rules, options.max_conditions)
+        aside = _left_out_earlier(space) | concise.set_aside
+        blank = replace(blank, set_aside=tuple(aside), reasons=aside)
+        if not concise.usable:
+            return replace(
+                blank, reason=f"No column can explain {blank.decision}: each is an id, or has one value."
+            )
+
+        def opened(model: Model) -> tuple[Any, str | None]:
+            return open_test(with_reading(model, space), test, reading, space, resources)
+
+        measured = [
+            c.name
+            for c, plain in zip(decided.decisions, dataset.decisions, strict=True)
+            if c.binning and not plain.binning
+        ]
+        return _Explainer(space, concise, focus, None if test is None else opened, measured).answer(blank)
+
+
+def _with_measurements_binned(dataset: Dataset) -> Dataset:
+    """For its decision alone."""
+    measured = [column.name for column in dataset.decisions if is_measured_outcome(dataset, column)]
+    if not measured:
+        return dataset
+    learnt = {column.name: column.binning for column in dataset.decisions if column.binning}
+    methods = dict.fromkeys(measured, parse_method("quantile:4"))
+    choices = Choices(
+        (), dataset.choices.decision, methods=methods, learnt=learnt, weight=dataset.choices.weight
+    )
+    return code(dataset.source, choices)
+
+
+def _why_not_to_try(blank: Explanation, outcomes: Outcomes) -> str | None:
+    if len(outcomes.counts) == 1:
+        return f"Every row has the same {blank.decision}, so there is nothing to explain."
+    if blank.rows < _LEAST_ROWS:
+        return (
+            f"With {counted(blank.rows, 'row')} there is no telling what would hold on new ones: that takes at least "
+            f"{_LEAST_ROWS}. `rsql rules` describes these rows exactly."
+        )
+    if outcomes.told_apart > min(MOST_OUTCOMES, blank.rows // _LEAST_ROWS_AN_OUTCOME):
+        return (
+            f"{blank.decision} has {outcomes.told_apart:,} values in {blank.rows:,} rows, too many for a few rules. "
+            "Ask about one with --target, or group them with --derive or --discretize."
+        )
+    return None
+
+
+def _left_out_earlier(space: Workspace) -> dict[str, str]:
+    source, choices = space.dataset.source, space.dataset.choices
+    reasons = dict.fromkeys(source.set_aside, "the file marks it as no attribute")
+    reasons |= dict.fromkeys(
+        columns_read(choices.decision, space.origin.derived, source.kinds), "the outcome is made from it"
+    )
+    used = set(choices.columns)
+    return {name: reason for name, reason in reasons.items() if name not in used}
+
+
+class _Explainer:
+    def __init__(
+        self,
+        space: Workspace,
+        concise: Concise,
+        focus: int | None,
+        test: TestOpener | None,
+        measured: list[str],
+    ) -> None:
+        self._space, self._concise, self._focus, self._test, self._measured = (
+            space,
+            concise,
+            focus,
+            test,
+            measured,
+        )
+
+    def answer(self, blank: Explanation) -> Explanation:
+        space, focus = self._space, self._focus
+        believable, notes = self._probed()
+        notes += [f"{name} is a measurement, so it is cut at its quartiles." for name in self._measured]
+        trial = Trial(space, self._concise, focus, self._test)
+        model, scores = trial.model, trial.scores()
+        blank = replace(blank, held_out=scores)
+        if focus is not None:
+            blank = replace(blank, target=model.value(focus), target_share=model.counts[focus] / blank.rows)
+        if not believable or not trial.beats_chance():
+            notes.append(
+                "That may be for want of rows or of the right columns. "
+                "Columns that matter only together, and not at all alone, are not seen."
+            )
+            guess = replace(model, columns=(), rules=(), otherwise=0)
+            return replace(blank, notes=tuple(notes), _rule_set=RuleSet(with_reading(guess, space)))
+
+        is_rule = 1 - scores.accuracy <= min(_ERRORS_OF_A_RULE, _OF_A_GUESS * (1 - scores.baseline))
+        *rules, default = self._checked(model, trial.by_final_rule())
+        leaking, without_leaks = self._leaks(trial, scores)
+        exceptions, examples = self._exceptions(model, is_rule)
+        return replace(
+            blank,
+            verdict="rule" if is_rule else "tendency",
+            drivers=drivers(trial.draft),
+            rules=tuple(rule for rule, coded in zip(rules, model.rules, strict=True) if any(coded.counts)),
+            default=default,
+            exceptions=exceptions,
+            first_exceptions=examples,
+            leaks=tuple(leaking),
+            without_leaks=without_leaks,
+            reasons=blank.reasons | leaking,
+            notes=(*notes, *self._cautions(model, is_rule)),
+            _rule_set=RuleSet(with_reading(without_idle_rules(model), space)),
+        )
+
+    def _probed(self) -> tuple[bool, list[str]]:
+        """With more columns than rows some will fit by luck, so one must first beat shuffled outcomes."""
+        space, whole = self._space, self._concise.whole
+        if len(self._concise.usable) <= space.dataset.rows:
+            return True, []
+        method = whole.choices.method or parse_method("quantile:3")
+        with silenced():
+            dataset = prepare(
+                whole.source, replace(whole.choices, attributes=tuple(self._concise.usable), method=method)
+            )
+            picked = Search(method="probe").run(Workspace(dataset, space.seed, space.progress)).attributes
+        wide = "With more columns than rows, some fit by luck."
+        if not picked:
+            return False, [f"{wide} None does better than the best does when the outcomes are shuffled."]
+        return True, [
+            f"{wide} By probe, these do better than any does when the outcomes are shuffled: {listed(picked, 8)}. "
+            "Other columns may serve as well as the drivers."
+        ]
+
+    def _checked(self, model: Model, held_out: Array) -> Iterator[CheckedRule]:
+        """Each rule, and then the default."""
+        counts, focus, otherwise = rule_counts(model), self._focus, model.otherwise or 0
+        rest = max(1, counts[-1].sum())
+        confidence = float(counts[-1, otherwise] / rest)
+        lift = confidence * sum(model.counts) / model.counts[otherwise]
+        support = sum(model.counts) - sum(sum(rule.counts) for rule in model.rules)
+        default = Rule((), model.value(otherwise), support, confidence, lift, confidence == 1, None)
+        means = self._means(model)
+
+        def share(row: Array, outcome: int | None) -> float | None:
+            return float(row[outcome] / row.sum()) if outcome is not None and row.any() else None
+
+        for place, (rule, decision) in enumerate(
+            zip([*RuleSet(model), default], model.rule_decisions, strict=True)
+        ):
+            yield CheckedRule(
+                **vars(rule),
+                held_out_support=round(held_out[place].sum()),
+                held_out_confidence=share(held_out[place], decision),
+                target_share=share(counts[place], focus),
+                held_out_target_share=share(held_out[place], focus),
+                mean=means.get(place if rule.conditions else None),
+            )
+
+    def _means(self, model: Model) -> dict[int | None, float]:
+        whole, [column, *others] = self._concise.whole, model.decision
+        if others or column.kind in TEMPORAL or not self._concise.outcomes.columns[0].bins:
+            return {}
+        return Application.with_decision(model, whole.source, whole.choices.weight).means(column.name)
+
+    def _leaks(self, trial: Trial, scores: HeldOut) -> tuple[dict[str, str], HeldOut | None]:
+        model, target = trial.model, self._concise.outcomes.target
+        names = [show(model.value(place)) for place in range(len(model.decisions))]
+        gaps = leaks.telling_gaps(
+            trial.draft, names if target is None else [f"not {names[target]}", names[target]]
+        )
+        settling = [
+            name for name in leaks.settling(trial.draft, by_outcome=bool(self._measured)) if name not in gaps
+        ]
+
+        def scores_without(columns: list[str]) -> HeldOut:
+            return Trial(self._space, self._concise, self._focus, self._test, columns).scores()
+
+        # Among thousands of columns, many are strong and none is missed.
+        if settling and len(self._concise.usable) <= self._space.dataset.rows:
+            without = scores_without([*gaps, *settling])
+            if leaks.is_noisy_without(scores_without(list(gaps)) if gaps else scores, without):
+                return gaps | dict.fromkeys(
+                    settling, "it alone nearly settles an outcome that the rest cannot"
+                ), without
+        return gaps, scores_without(list(gaps)) if gaps else None
+
+    def _exceptions(self, model: Model, is_rule: bool) -> tuple[int, tuple[str, ...]]:
+        counts, decisions, dataset = rule_counts(model), np.array(model.rule_decisions), self._space.dataset
+        wrong = counts.sum(axis=1) - counts[np.arange(len(counts)), decisions]
+        by_guessing = 1 - np.array(model.counts)[decisions] / dataset.rows
+        sure = is_rule | (
+            wrong <= np.minimum(_ERRORS_WHEN_NEAR_CERTAIN, _OF_A_GUESS * by_guessing) * counts.sum(axis=1)
+        )
+        aside = [name for name, reason in self._concise.set_aside.items() if reason == roles.AN_ID]
+        ids = list(dataset.choices.ids) or aside[:1]
+        if not ids or not wrong[sure].any():
+            return int(wrong[sure].sum()), ()
+        first = mistakes(
+            model, dataset.source, ids, None, of_rules=np.flatnonzero(sure).tolist(), limit=_EXAMPLES
+        )
+        rows = zip(*map(to_python, first.to_arrow().columns[: len(ids)]), strict=True)
+        named = (
+            ", ".join(f"{name} {show(value)}" for name, value in zip(ids, row, strict=True)) for row in rows
+        )
+        return int(wrong[sure].sum()), tuple(named)
+
+    def _cautions(self, model: Model, is_rule: bool) -> Iterator[str]:
+        if codes := self._concise.codes:
+            yield f"Read as codes, without ranges: {listed(codes, 6)}."
+        spans = [column.name for column in model.columns if column.kind in TEMPORAL and column.kind != "time"]
+        if spans and not is_rule:
+            yield f"A range of {listed(spans)} tells of that period, and may say nothing of later rows."
+        legend = ["Weekday 1 is Monday."] * any(
+            column.part and column.part[0] == "weekday" for column in model.columns
+        )
+        legend += ["Times are in UTC."] * any(column.read_kind == "timestamptz" for column in model.columns)
+        yield from [" ".join(legend)] * bool(legend)

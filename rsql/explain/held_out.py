@@ -1,0 +1,175 @@
+"""Score rules on rows that they were not learnt from."""
+
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from rsql.counting.protocol import Array
+from rsql.data.subsets import split_by_values
+from rsql.errors import InputError
+from rsql.rules.applying import Application
+from rsql.rules.concise.learner import Concise
+from rsql.rules.model import Model
+from rsql.rules.scores import mean_ranking, probabilities, ranking, rule_counts
+from rsql.sources.source import Source
+from rsql.workspace import Workspace
+
+_FOLDS, _PARTS_OF_A_LARGE_TABLE = 5, 4
+_LEAST_ROWS, _LEAST_UNCOMMON_ROWS = 5_000, 400  # for one part to be enough to score by
+_DEVIATIONS = 2.33  # that chance reaches once in a hundred times
+
+TestOpener = Callable[[Model], tuple[Source, str | None]]  # a test table as a model reads it, and its weight
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    how: str  # "holdout", "cross-validation" or "test"
+    rows: int
+    accuracy: float
+    baseline: float  # of always guessing the commonest outcome
+    auc: float | None  # None if the rows have one outcome
+    auc_error: float | None  # its standard error
+    average_precision: float | None
+    # For one outcome in focus: the rules in which it is commoner than in the table...
+    flagged: float | None  # take this share of the rows,
+    recall: float | None  # which holds this share of the outcome,
+    lift: float | None  # so that it is this many times as common there
+
+
+@dataclass(frozen=True)
+class Fold:
+    model: Model
+    # Held-out rows by its rule, by the final rule, and by outcome. Last come the defaults, and unknown outcomes.
+    counts: Array
+
+    @classmethod
+    def of(cls, model: Model, source: Source, weight: str | None, final: Model | None = None) -> "Fold":
+        """Without a `final` model, its own rules are the final ones."""
+        places, final_rules = model.places, len((final or model).rules)
+        counts = np.zeros((len(model.rules) + 1, final_rules + 1, len(places) + 1))
+        with source.engine.scope():
+            also = [column.reads for column in (final or model).columns]
+            application = Application.with_decision(model, source, weight, also)
+            for actual, *answers, n in application.outcome_counts(
+                [application.rule_number(final)] if final else []
+            ):
+                its_rule, final_rule = (
+                    -1 if answer is None else answer for answer in (answers[-1], answers[0])
+                )
+                counts[its_rule, final_rule, places.get(actual, -1)] += n
+        return cls(model, counts)
+
+
+class Trial:
+    """Rules for all rows, and how such rules fared on rows that they did not see."""
+
+    def __init__(
+        self,
+        space: Workspace,
+        concise: Concise,
+        focus: int | None,
+        test: TestOpener | None,
+        without: Collection[str] = (),
+    ) -> None:
+        self._focus, self._mix, counts = focus, None, concise.outcomes.counts
+        if test:
+            self.how, self.draft = "test", concise.search(concise.sample, without)
+            self.model = concise.on_all_rows(self.draft, searched=concise.sample)
+            self._folds = [Fold.of(self.model, *test(self.model))]
+            return
+        if concise.sample is not concise.whole:
+            self._mix = np.array([*counts, 0]) / sum(counts)
+        uncommon = sum(counts[1:]) if focus is None else min(counts[focus], sum(counts) - counts[focus])
+        if sum(counts) >= _LEAST_ROWS and uncommon >= _LEAST_UNCOMMON_ROWS:
+            self._hold_out(space, concise, without)
+        else:
+            self._cross_validate(space, concise, without)
+
+    def _hold_out(self, space: Workspace, concise: Concise, without: Collection[str]) -> None:
+        with closing(split_by_values(concise.sample, _PARTS_OF_A_LARGE_TABLE, space.seed)) as split:
+            [(learning, held_out)] = islice(split, 1)
+            self.how, self.draft = "holdout", concise.search(learning, without)
+            self._folds = [
+                Fold.of(concise.model(self.draft, learning), held_out.source, held_out.choices.weight)
+            ]
+        self.model = concise.on_all_rows(self.draft, searched=learning)
+
+    def _cross_validate(self, space: Workspace, concise: Concise, without: Collection[str]) -> None:
+        self.how, self.draft = "cross-validation", concise.search(concise.sample, without)
+        self.model, self._folds = concise.on_all_rows(self.draft, searched=concise.sample), []
+        with closing(split_by_values(concise.sample, _FOLDS, space.seed)) as split:
+            for learning, held_out in split:
+                space.progress("cross-validating", len(self._folds), _FOLDS)
+                model = concise.model(concise.search(learning, without), learning)
+                self._folds.append(Fold.of(model, held_out.source, held_out.choices.weight, self.model))
+
+    def _in_the_tables_mix(self) -> list[Array]:
+        """A sample has more than its share of rare outcomes, which would flatter accuracy and precision."""
+        totals = sum(fold.counts.sum(axis=(0, 1)) for fold in self._folds)
+        scale = 1 if self._mix is None else self._mix * np.sum(totals) / np.maximum(totals, 1)
+        return [fold.counts * scale for fold in self._folds]
+
+    def by_final_rule(self) -> Array:
+        """Held-out rows by final rule and outcome. In folds, only where the fold's rules decide as that rule does."""
+        final = self.model.rule_decisions
+        counts = np.zeros((len(final), len(self.model.decisions) + 1))
+        for fold, its_counts in zip(self._folds, self._in_the_tables_mix(), strict=True):
+            agree = np.equal.outer(fold.model.rule_decisions, final) | (self.how != "cross-validation")
+            counts += (its_counts * agree[:, :, None]).sum(axis=0)
+        return counts
+
+    def beats_chance(self) -> bool:
+        """Whether held-out rows get higher scores for their own outcomes than they would for shuffled ones."""
+        excess = variance = 0.0
+        for fold in self._folds:
+            counts, scores = fold.counts.sum(axis=1)[:, :-1], probabilities(fold.model)
+            if (rows := counts.sum()) > 1:
+                of_rule, of_outcome = counts.sum(axis=1) / rows, counts.sum(axis=0) / rows
+                scores = scores - of_rule @ scores
+                scores = scores - (scores @ of_outcome)[:, None]
+                excess += (counts * scores).sum()
+                variance += of_rule @ scores**2 @ of_outcome * rows**2 / (rows - 1)
+        return bool(self.model.rules) and excess > 1e-9 + _DEVIATIONS * variance**0.5
+
+    def scores(self) -> HeldOut:
+        focus, rankings = self._focus, []
+        right = guessed = flagged = caught = in_focus = 0.0
+        for fold, counts in zip(self._folds, self._in_the_tables_mix(), strict=True):
+            counts, model = counts.sum(axis=1), fold.model
+            right += counts[np.arange(len(counts)), model.rule_decisions].sum()
+            guessed += counts[:, np.argmax(model.counts)].sum()
+            if ranked := ranking(counts, probabilities(model), len(model.decisions), focus):
+                rankings.append((ranked, int(counts.sum())))
+            if focus is not None:
+                learnt = rule_counts(model)
+                richer = learnt[:, focus] * learnt.sum() > learnt.sum(axis=1) * model.counts[focus]
+                flagged, caught = flagged + counts[richer].sum(), caught + counts[richer, focus].sum()
+                in_focus += counts[:, focus].sum()
+        totals = np.sum([fold.counts.sum(axis=(0, 1)) for fold in self._folds], axis=0)
+        rows, (auc, precision) = float(totals.sum()), mean_ranking(rankings) or (None, None)
+        if not rows:
+            raise InputError("The test table has no rows with a decision.", code="no_rows")
+        focused: Sequence[float | None] = (None,) * 3
+        if flagged and in_focus:
+            focused = [
+                float(x) for x in (flagged / rows, caught / in_focus, caught / in_focus / (flagged / rows))
+            ]
+        error = None if auc is None else _standard_error(auc, totals, focus)
+        return HeldOut(
+            self.how, round(rows), float(right / rows), float(guessed / rows), auc, error, precision, *focused
+        )
+
+
+def _standard_error(auc: float, totals: Array, focus: int | None) -> float:
+    """Hanley and McNeil's. Of a mean over outcomes it is a rough guide."""
+    hits = totals[totals > 0] if focus is None else totals[[focus]]
+    misses = np.maximum(totals.sum() - hits, 1)
+    pairs = (
+        auc * (1 - auc)
+        + (hits - 1) * (auc / (2 - auc) - auc**2)
+        + (misses - 1) * (2 * auc**2 / (1 + auc) - auc**2)
+    )
+    return float(np.sqrt(np.maximum(pairs / (hits * misses), 0).sum()) / len(hits))

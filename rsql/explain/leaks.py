@@ -1,0 +1,66 @@
+"""Columns that look as if they were only known once the outcome was."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from rsql.counting.protocol import Array
+from rsql.explain.held_out import HeldOut
+from rsql.rules.concise.learner import Draft
+
+_SETTLES = 0.45  # of the gini impurity, alone
+_OF_THE_RULES = 0.85  # of what all the rules remove
+_LEFT_WITHOUT = 0.75  # of the AUC's lead over a coin: below that, the outcome is noisy without the column
+_PURE = 0.99
+_FILLED_ROWS, _MISSING_ROWS = 0.2, 0.9  # of an outcome's
+_NATS = 15.0
+
+
+def settling(draft: Draft, *, by_outcome: bool) -> list[str]:
+    """The columns that alone do most of what all the rules do, and much. `by_outcome` for one against the rest too."""
+    outcomes = np.eye(draft.counts.shape[1])
+    views = [outcomes, *(np.transpose([one, 1 - one]) for one in outcomes if by_outcome)]
+    needed = [max(_SETTLES, _OF_THE_RULES * _explained(draft.counts @ view)) for view in views]
+    columns = (
+        feature.column
+        for feature, counts in zip(draft.features, draft.value_counts, strict=True)
+        if any(_explained(counts @ view) >= least for view, least in zip(views, needed, strict=True))
+    )
+    return list(dict.fromkeys(columns))
+
+
+def is_noisy_without(with_them: HeldOut, without: HeldOut) -> bool:
+    return (without.auc or 0.5) - 0.5 < _LEFT_WITHOUT * ((with_them.auc or 0.5) - 0.5)
+
+
+def _explained(counts: Array) -> float:
+    """The share of the gini impurity that these groups remove, beyond what as many would by chance."""
+    counts = counts[counts.any(axis=1)]
+    rows, totals = counts.sum(), counts.sum(axis=0)
+    before = rows - (totals**2).sum() / rows
+    after = rows - ((counts**2).sum(axis=1) / counts.sum(axis=1)).sum()
+    return (
+        float(1 - after / before * (rows - 1) / (rows - len(counts)))
+        if before and rows > len(counts)
+        else 0.0
+    )
+
+
+def telling_gaps(draft: Draft, outcomes: Sequence[str]) -> dict[str, str]:
+    """The columns that are filled, or missing, for one outcome only; and which."""
+    gaps = {}
+    for feature, counts in zip(draft.features, draft.value_counts, strict=True):
+        totals = counts.sum(axis=0)
+        for state, rows, least in (
+            ("missing", counts[-1], _MISSING_ROWS),
+            ("filled", totals - counts[-1], _FILLED_ROWS),
+        ):
+            outcome, n = int(rows.argmax()), rows.sum()
+            if not n or rows[outcome] < max(_PURE * n, least * totals[outcome]):
+                continue
+            others_there, others = n - rows[outcome], totals.sum() - totals[outcome]
+            lopsided = others_there * totals[outcome] <= (1 - _PURE) * rows[outcome] * others
+            if lopsided and n * math.log(totals.sum() / totals[outcome]) > _NATS:
+                gaps[feature.column] = f"it is {state} only when the outcome is {outcomes[outcome]}"
+    return gaps

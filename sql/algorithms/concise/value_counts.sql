@@ -1,0 +1,17 @@
+{# Rows by value and outcome, for one rule to grow by.
+   In:  source, cells (the columns c0, c1, ...), rule, earlier (the rules whose rows are gone).
+   Out: place (missed, cell and d as the digits of one number, which groups faster than three), n.
+   Rows that miss one condition are counted too, so that it can be replaced; see parts.sql. #}
+{% from "algorithms/concise/parts.sql" import at_most_one, missed %}
+SELECT (missed * {{ all_cells }} + cell) * {{ outcomes }} + d AS place, CAST(sum(n) AS BIGINT) AS n
+FROM (
+    SELECT missed, d, n, {{ dialect.each_of(cells) }} AS cell
+    FROM (
+        SELECT *, CAST({{ missed(rule) }} AS BIGINT) AS missed FROM {{ source }}
+        WHERE TRUE{% for tests in earlier %}
+
+            AND NOT ({{ tests | join(" AND ") }}){% endfor %} {{ dialect.unmerged }}
+    ) AS remaining
+    WHERE {{ at_most_one("missed", rule) }}
+) AS each_cell
+GROUP BY 1
