@@ -1,39 +1,54 @@
-"""Arrow IPC and JSON Lines, which Arrow reads whole."""
+"""Arrow IPC, ORC and JSON, which Arrow reads whole."""
 
+import json
 from collections.abc import Callable
-from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.json
 
 from rsql.engines.duckdb import LocalEngine
 from rsql.errors import FileError
 from rsql.sources import cells as typing
+from rsql.sources import folders
 from rsql.sources.delimited import open_text
-from rsql.sources.grid import Layout, check_width
+from rsql.sources.grid import check_width
+from rsql.sources.parquet import row_labels
 from rsql.sources.reading import Reading
 from rsql.sources.source import Source, from_arrow
+from rsql.sources.unpacking import DataFile
 
 _JSON_BLOCK_BYTES = 2**26  # a line may be as long
+_JSON = "JSON (an object for each row, in a list or a line each, and one type in each column)"
 
 
-def read_ipc(engine: LocalEngine, paths: list[Path], label: str, reading: Reading) -> Source:
-    def one(path: Path) -> pa.Table:
-        data = pa.memory_map(str(path)).read_buffer()
+def read_ipc(engine: LocalEngine, files: list[DataFile], label: str, reading: Reading) -> Source:
+    def one(file: DataFile) -> pa.Table:
+        data = pa.memory_map(str(file.path)).read_buffer()
         table = (pa.ipc.open_file if data[:6] == b"ARROW1" else pa.ipc.open_stream)(data).read_all()
         table.validate(full=True)
         return table
 
-    return from_arrow(engine, _joined(one, paths, label, "Arrow IPC"), label)
+    table = _joined(engine, one, files, label, "Arrow IPC")
+    return from_arrow(engine, table, label, row_labels(table.schema, table.column_names))
 
 
-def read_json_lines(engine: LocalEngine, paths: list[Path], label: str, reading: Reading) -> Source:
+def read_orc(engine: LocalEngine, files: list[DataFile], label: str, reading: Reading) -> Source:
+    from pyarrow import orc
+
+    return from_arrow(
+        engine, _joined(engine, lambda f: orc.read_table(str(f.path)), files, label, "ORC"), label
+    )
+
+
+def read_json(engine: LocalEngine, files: list[DataFile], label: str, reading: Reading) -> Source:
     spelled: dict[str, None] = {}
 
-    def one(path: Path) -> pa.Table:
-        with open_text(path, label, reading.encoding) as text:
-            data = text.read().encode()
+    def one(file: DataFile) -> pa.Table:
+        with open_text(file, reading.encoding) as text:
+            content = text.read().lstrip()
+        if content.startswith("["):
+            content = "\n".join(map(json.dumps, json.loads(content)))
+        data = content.encode()
 
         def parse(schema: pa.Schema | None) -> pa.Table:
             blocks = pyarrow.json.ReadOptions(block_size=_JSON_BLOCK_BYTES)
@@ -47,24 +62,29 @@ def read_json_lines(engine: LocalEngine, paths: list[Path], label: str, reading:
             parse(pa.schema(dict.fromkeys(dates, pa.string()))).select(table.column_names) if dates else table
         )
 
-    table = _joined(one, paths, label, "JSON Lines (an object on each line, and one type in each column)")
-    markers = pa.array(reading.null, pa.string())
-    columns = dict(zip(table.column_names, table.columns, strict=True))
-    for name, column in columns.items():
-        if name in spelled:
-            cells = column.cast(pa.large_string()).combine_chunks()
-            columns[name] = typing.from_cells(engine, cells, Layout([name], frozenset(), 0), reading, False)[
-                0
-            ]
-        elif reading.null and pa.types.is_string(column.type):
-            columns[name] = pc.if_else(pc.is_in(column, markers), None, column)
+    table = _joined(engine, one, files, label, _JSON)
+    if table.num_rows == 1 and all(map(pa.types.is_nested, table.schema.types)):
+        raise FileError(
+            f"{label} is one JSON object, with its table nested inside. Save an object for each row, "
+            'as pandas does with orient="records".'
+        )
+    columns = {
+        name: typing.from_columns(engine, {name: column.cast(pa.large_string()).combine_chunks()}, reading)[
+            name
+        ]
+        if name in spelled
+        else typing.without_markers(column, reading)
+        for name, column in zip(table.column_names, table.columns, strict=True)
+    }
     return from_arrow(engine, pa.table(columns), label)
 
 
-def _joined(read: Callable[[Path], pa.Table], paths: list[Path], label: str, form: str) -> pa.Table:
+def _joined(
+    engine: LocalEngine, read: Callable[[DataFile], pa.Table], files: list[DataFile], label: str, form: str
+) -> pa.Table:
     try:
-        table = pa.concat_tables(map(read, paths), promote_options="permissive")
-    except (pa.ArrowException, OSError) as error:
+        table = folders.stacked(engine, files, list(map(read, files)))
+    except (pa.ArrowException, OSError, json.JSONDecodeError, RecursionError) as error:
         raise FileError(f"{label} cannot be read as {form}: {error}") from error
     check_width(table.num_columns, label)
     return table

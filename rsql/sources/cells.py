@@ -1,11 +1,12 @@
 """Turn text cells into typed columns, by looking at every cell and never at a sample."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rsql.engines.duckdb import LocalEngine
 from rsql.engines.kinds import bindable
@@ -20,7 +21,7 @@ _CELLS_A_CHUNK = 1_000_000
 
 
 def _cleaning(reading: Reading) -> dict[str, Any]:
-    return {"space": SPACE, "nulls": reading.null}
+    return {"space": SPACE, "nulls": reading.null, "null_numbers": reading.null_numbers}
 
 
 def _unreadable(
@@ -35,6 +36,35 @@ def _unreadable(
         **_cleaning(reading),
     )
     return list(failures[0])
+
+
+def without_markers(column: pa.Array, reading: Reading) -> pa.Array:
+    """A column that has a type already, with NULL for what --null names."""
+    if reading.null and pa.types.is_string(column.type):
+        return pc.if_else(pc.is_in(column, pa.array(reading.null)), None, column)
+    if reading.null_numbers and (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
+        marked = pc.is_in(column.cast(pa.float64(), safe=False), pa.array(reading.null_numbers))
+        return pc.if_else(marked, None, column)
+    return column
+
+
+def narrowed(column: pa.Array) -> pa.Array:
+    """Whole numbers as integers, for the formats that keep every number as a float."""
+    if not pa.types.is_floating(column.type):
+        return column
+    numbers = column.drop_null().to_numpy()
+    whole = np.all((np.abs(numbers) < 2**53) & (np.floor(numbers) == numbers))
+    return column.cast(pa.int64()) if whole else column
+
+
+def from_columns(
+    engine: LocalEngine, columns: Mapping[str, Sequence[str | None]], reading: Reading
+) -> dict[str, pa.ChunkedArray]:
+    if not columns:
+        return {}
+    cells = pa.concat_arrays([pa.array(column, pa.large_string()) for column in columns.values()])
+    table = from_cells(engine, cells, Layout([*columns], frozenset(), 0), reading, False)
+    return dict(zip(columns, table.columns, strict=True))
 
 
 def from_rows(

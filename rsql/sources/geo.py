@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import pyarrow as pa
 
@@ -13,22 +12,19 @@ from rsql.errors import FileError, counted
 from rsql.sources import cells as typing
 from rsql.sources import transposing
 from rsql.sources.delimited import open_text, parse
-from rsql.sources.grid import Layout, Line
+from rsql.sources.grid import Line
 from rsql.sources.reading import Reading
 from rsql.sources.source import Source, from_arrow
+from rsql.sources.unpacking import DataFile
 
 _DESCRIBING = re.compile(r"!Sample_(title|description|source_name_ch\d|characteristics_ch\d)")
 
 
-def is_series_matrix(path: Path, label: str, reading: Reading) -> bool:
-    with open_text(path, label, reading.encoding) as text:
-        return text.read(200).lstrip('\r\n\t "').startswith(("!Series_", "!Sample_"))
-
-
-def read(engine: LocalEngine, path: Path, label: str, reading: Reading) -> Source:
+def read(engine: LocalEngine, file: DataFile, reading: Reading) -> Source:
+    label = file.label
     reading = replace(reading, header=True, skip=0, transpose=True, null=(*reading.null, "null", "NA"))
     described: list[Line] = []
-    with open_text(path, label, reading.encoding) as text:
+    with open_text(file, reading.encoding) as text:
         for number, line in enumerate(text, 1):
             if line.lstrip('"').startswith("!series_matrix_table_begin"):
                 break
@@ -38,14 +34,10 @@ def read(engine: LocalEngine, path: Path, label: str, reading: Reading) -> Sourc
             raise FileError(f"{label} has no line !series_matrix_table_begin. Is it cut short?")
         rows = ((number + line, cells) for line, cells in parse(text, "\t", label))
         probes = transposing.to_table(engine, _up_to_the_end(rows, label), label, reading, False)
-    about = _characteristics(described, probes.num_rows, label)
-    columns = [probes.column(0), *probes.columns[1:]]
-    if about:
-        cells = pa.array(list(about.values()), pa.list_(pa.large_string())).flatten()
-        columns[1:1] = typing.from_cells(
-            engine, cells, Layout([*about], frozenset(), 0), reading, False
-        ).columns
     sample, *names = probes.column_names
+    cells = _characteristics(described, probes.num_rows, {sample, *names}, label)
+    about = typing.from_columns(engine, cells, reading)
+    columns = [probes.column(0), *about.values(), *probes.columns[1:]]
     return from_arrow(engine, pa.table(columns, names=[sample, *about, *names]), label, (sample, *about))
 
 
@@ -61,9 +53,9 @@ def _up_to_the_end(rows: Iterator[Line], label: str) -> Iterator[Line]:
     raise FileError(f"{label} has no line !series_matrix_table_end. Is it cut short?")
 
 
-def _characteristics(lines: list[Line], samples: int, label: str) -> dict[str, list[str]]:
+def _characteristics(lines: list[Line], samples: int, taken: set[str], label: str) -> dict[str, list[str]]:
     """A cell "sex: male" goes to the column sex, whichever line it is on. Others are named by their line."""
-    columns: dict[str, list[str]] = {}
+    columns: dict[tuple[str, str], list[str]] = {}  # by name, and the channel of a characteristic
     uses: Counter[str] = Counter()
     for line, (tag, *cells) in lines:
         if len(cells) < samples or any(cells[samples:]):
@@ -75,6 +67,11 @@ def _characteristics(lines: list[Line], samples: int, label: str) -> dict[str, l
         for sample, cell in enumerate(cells):
             if cell:
                 key, _, value = map(str.strip, cell.partition(":")) if keyed else (line_name, "", cell)
-                column = columns.setdefault(key or line_name, [""] * samples)
+                channel = tag.rpartition("_")[2] if keyed and key else ""
+                column = columns.setdefault((key or line_name, channel), [""] * samples)
                 column[sample] = f"{column[sample]}; {value}" if column[sample] else value
-    return columns
+    claims = Counter([*taken, *(name for name, _ in columns)])
+    return {
+        f"{name}_{channel}" if channel and claims[name] > 1 else name: column
+        for (name, channel), column in columns.items()
+    }

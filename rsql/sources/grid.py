@@ -1,17 +1,20 @@
 """Find the table in rows of text cells, as people lay it out: titles, blank rows, spare columns."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
-from rsql.errors import FileError, counted, some, warn
+from rsql.errors import FileError, InputError, counted, some, warn
+from rsql.sources import headers
 from rsql.sources.reading import MOST_COLUMNS, Reading
+from rsql.sources.source import MOST_CELLS_IN_MEMORY, Source
 
 Line = tuple[int, list[str]]  # the line on which a row starts, and its cells
 
 SPACE = " \t\xa0"
 HEAD_ROWS = 50
+AROUND_A_NAME = SPACE + '\ufeff"'  # a joined file's byte-order mark also keeps its first name's quotes
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,20 @@ class Layout:
     names: list[str]
     unnamed: frozenset[str]  # columns that the header left blank
     first_line: int  # rows from this line on are data
+    set_aside: tuple[str, ...] = ()
+    weight: str | None = None
+    null: tuple[str, ...] = ()  # markers that the format itself defines
+    has_rows: bool = True
+    header: tuple[str, ...] = ()  # its cells, if a row that has the same ones cannot be data
+    header_repeats: list[int] = field(default_factory=list)  # their lines, as the rows are read
+
+    def applied_to(self, reading: Reading) -> Reading:
+        return replace(reading, null=(*reading.null, *self.null))
+
+    def marked(self, source: Source) -> Source:
+        source.set_aside = tuple(name for name in self.set_aside if name in source.kinds)
+        source.weight = self.weight
+        return source
 
 
 def is_blank(cells: list[str]) -> bool:
@@ -28,6 +45,17 @@ def is_blank(cells: list[str]) -> bool:
 def check_width(columns: int, label: str) -> None:
     if columns > MOST_COLUMNS:
         raise FileError(f"{label} is over the limit of {MOST_COLUMNS:,} columns.")
+
+
+def check_cells(cells: int, label: str, form: str) -> None:
+    if cells > MOST_CELLS_IN_MEMORY:
+        raise FileError(f"{label} is over the limit of {MOST_CELLS_IN_MEMORY:,} cells for {form}.")
+
+
+def check_rows(layouts: Sequence[Layout], label: str, reading: Reading) -> None:
+    """A model may be applied to no rows, since it brings the columns' types."""
+    if not reading.kinds and not any(layout.has_rows for layout in layouts):
+        raise InputError(f"{label} has no rows.", code="no_rows")
 
 
 def read_layout(lines: Iterable[Line], label: str, reading: Reading) -> tuple[Layout, Iterator[Line]]:
@@ -46,6 +74,15 @@ def _find_layout(head: list[Line], label: str, reading: Reading) -> Layout:
     titles = 0 if reading.skip is not None or not reading.header else _count_titles(head)
     if titles >= len(head):
         raise FileError(f"{label} has no rows.")
+    check_width(len(head[titles][1]), label)
+    rows = [] if reading.transpose else [[cell.strip(SPACE) for cell in cells] for _, cells in head]
+    while (
+        reading.skip is None
+        and reading.header
+        and titles + 2 < len(rows)
+        and headers.stands_above_the_header(rows[titles], rows[titles + 1], rows[titles + 2 :])
+    ):
+        titles += 1
     line, cells = head[titles]
     if titles:
         warn(
@@ -53,33 +90,79 @@ def _find_layout(head: list[Line], label: str, reading: Reading) -> Layout:
             f"{label}: the header is taken from line {line}, below a title of {counted(titles, 'row')}. "
             "--skip N sets the number of lines above the header.",
         )
-    check_width(len(cells), label)
-    if (
-        reading.transpose
-        and reading.header
-        and {len(row) for _, row in head[titles + 1 :]} == {len(cells) + 1}
-    ):
-        cells = ["", *cells]  # R writes no heading above the names of its rows
     if not reading.header:
         return Layout([str(position) for position in range(1, len(cells) + 1)], frozenset(), line)
 
     given = [cell.strip(SPACE) for cell in cells]
+    below = rows[titles + 1 :]
+    if {len(row) for _, row in head[titles + 1 :]} == {len(given) + 1} and (
+        # Between commas, one cell too many is as likely a decimal comma.
+        reading.transpose or (reading.delimiter != "," and _has_labels(below) and any(r[-1] for r in below))
+    ):
+        given = ["", *given]  # R writes no heading above the names of its rows
     names = [name or f"column {position}" for position, name in enumerate(given, 1)]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise FileError(
             f"{label}, line {line}: the header repeats {some(repeated)}. "
             "Rename one of each, or add --no-header if the line is data."
         )
-    if (
-        len(names) > 1
-        and not reading.transpose
-        and all(name.lstrip("-").replace(".", "", 1).isdigit() for name in names)
-    ):
+    layout = Layout(names, frozenset(names) - frozenset(given), line + 1)
+    if reading.transpose:
+        return layout
+
+    if declared := headers.declarations(below):
+        last = head[titles + len(declared)][0]
+        warn(
+            "types_skipped", f"{label}: the rows start after line {last}, below the columns' declared types."
+        )
+        layout, below = _declared(replace(layout, first_line=last + 1), declared), below[len(declared) :]
+    elif len(names) > 1:
+        _warn_of_header(given, below, line, label, reading)
+    if (not given[0] or headers.ROW_LABELS.fullmatch(given[0])) and _has_labels(below):
+        layout = replace(layout, set_aside=(names[0], *layout.set_aside))
+    if len(names) > 1 and not headers.could_be_a_row(given, below):
+        layout = replace(layout, header=tuple(given))
+    return replace(layout, has_rows=bool(below))
+
+
+def _has_labels(rows: list[headers.Row]) -> bool:
+    return len({row[0] for row in rows} - {""}) == len({tuple(row) for row in rows})
+
+
+def _declared(layout: Layout, rows: Sequence[headers.Row]) -> Layout:
+    """With the roles that Orange gives to columns, and its marker for a missing value."""
+    roles = [set(cell.split()) for cell in rows[1]] if len(rows) > 1 else []
+
+    def having(*wanted: str) -> list[str]:
+        return [name for name, role in zip(layout.names, roles, strict=False) if role.intersection(wanted)]
+
+    weights = having("weight", "w")
+    set_aside = (*having("meta", "m", "ignore", "i"), *weights)
+    return replace(layout, set_aside=set_aside, weight=next(iter(weights), None), null=("?",))
+
+
+def _warn_of_header(
+    header: headers.Row, below: list[headers.Row], line: int, label: str, reading: Reading
+) -> None:
+    if all(name.lstrip("-").replace(".", "", 1).isdigit() for name in header):
         warn(
             "header_looks_like_data",
             f"{label}, line {line}: the header holds only numbers. Add --no-header if the line is data.",
         )
-    return Layout(names, frozenset(names) - frozenset(given), line + 1)
+    elif reading.skip is not None:
+        return
+    elif headers.looks_like_data(header, below):
+        warn(
+            "header_looks_like_data",
+            f"{label}, line {line}: the names {some(header, 3)} look like the values below them. "
+            f"Add --no-header if the line is data, or --skip {line - 1} if it is the header.",
+        )
+    elif below and headers.continues_the_header(header, below[0], below[1:]):
+        warn(
+            "second_header",
+            f"{label}: the first row, {some(below[0], 3)}, is unlike the rest, and may be a second header. "
+            f"Add --skip {line} if it holds the names, or --skip {line - 1} if it is data. Delete a row of units.",
+        )
 
 
 def _count_titles(head: list[Line]) -> int:
@@ -101,15 +184,29 @@ def body(lines: Iterable[Line], layout: Layout, label: str) -> Iterator[list[str
 
 def numbered_body(lines: Iterable[Line], layout: Layout, label: str) -> Iterator[Line]:
     """The rows of data, each as wide as the header."""
-    width = len(layout.names)
+    width, header = len(layout.names), layout.header
     for line, cells in lines:
         if line < layout.first_line or is_blank(cells):
+            continue
+        if header and header[-1] in cells[-1] and header[0] in cells[0] and _is_header(cells, header):
+            layout.header_repeats.append(line)
             continue
         if len(cells) < width and layout.unnamed.issuperset(layout.names[len(cells) :]):
             cells = cells + [""] * (width - len(cells))
         if len(cells) < width or not is_blank(cells[width:]):
             raise FileError(
                 f"{label}, line {line}: {counted(len(cells), 'cell')}, where the table has "
-                f"{counted(width, 'column')}. Mend the line, or check --delimiter and --skip."
+                f"{counted(width, 'column')}. Mend the line, or check --delimiter, --quote and --skip."
             )
         yield line, cells[:width]
+    if repeats := layout.header_repeats:
+        warn(
+            "header_repeated",
+            f"{label}: left out {counted(len(repeats), 'repeat')} of the header, from line {repeats[0]} on. "
+            "Add --no-header if the first line is data.",
+        )
+
+
+def _is_header(cells: list[str], header: tuple[str, ...]) -> bool:
+    names = tuple(cell.strip(AROUND_A_NAME) for cell in cells)
+    return header in (names, ("", *names))

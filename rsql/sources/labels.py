@@ -10,6 +10,8 @@ from rsql.present.display import show
 from rsql.present.values import to_python
 from rsql.sources.source import Source, from_arrow
 
+POSITION = "position in CLS"  # labels with this column name no samples, and match them in order
+
 
 def _names(column: pa.ChunkedArray) -> list[str | None]:
     return [None if value is None else str(show(value)) for value in to_python(column)]
@@ -29,6 +31,8 @@ def join(
     engine: LocalEngine, source: Source, labels: Source, as_typed: Source, named: Sequence[str]
 ) -> Source:
     """`as_typed` is `labels` with nothing converted. `named` are columns of the source that may name its rows."""
+    if POSITION in labels.kinds:
+        return _join_in_order(engine, source, labels)
     table, texts = source.to_arrow(list(source.kinds)), as_typed.to_arrow(list(as_typed.kinds))
     if labels.kinds.keys() != as_typed.kinds.keys() or len(labels.kinds) < 2:
         raise InputError(f"{labels.label} needs a column of sample names, and one of labels.")
@@ -48,8 +52,6 @@ def join(
         )
     added = labels.to_arrow([name for name in labels.kinds if name != theirs])
     _check_one_label_each(keys, added, labels.label)
-    if clashes := [name for name in added.column_names if name in source.kinds]:
-        raise InputError(f"Both {source.label} and {labels.label} have {some(clashes)}. Rename one of each.")
     if unlabelled := [name for name, place in zip(samples, places, strict=True) if place is None]:
         warn(
             "labels_unmatched",
@@ -62,9 +64,29 @@ def join(
             f"{labels.label} has {counted(len(unused), 'name')} that no sample has: {some(unused)}.",
         )
 
-    added = added.take(pa.array(places, pa.int64()))
+    return _beside(engine, source, table, added.take(pa.array(places, pa.int64())), labels.label, [ours])
+
+
+def _join_in_order(engine: LocalEngine, source: Source, labels: Source) -> Source:
+    if source.origin.dialect:
+        raise InputError(f"{labels.label} matches samples by position, and a database's rows have no order.")
+    table = source.to_arrow(list(source.kinds))
+    added = labels.to_arrow([name for name in labels.kinds if name != POSITION])
+    if added.num_rows != table.num_rows:
+        raise InputError(
+            f"{labels.label} has {counted(added.num_rows, 'label')}, and {source.label} has "
+            f"{counted(table.num_rows, 'sample')}. They match by position."
+        )
+    return _beside(engine, source, table, added, labels.label, [])
+
+
+def _beside(
+    engine: LocalEngine, source: Source, table: pa.Table, added: pa.Table, label: str, keys: list[str]
+) -> Source:
+    if clashes := [name for name in added.column_names if name in source.kinds]:
+        raise InputError(f"Both {source.label} and {label} have {some(clashes)}. Rename one of each.")
     joined = pa.table([*added.columns, *table.columns], names=[*added.column_names, *table.column_names])
-    set_aside = dict.fromkeys([ours, *source.set_aside, *added.column_names])
+    set_aside = dict.fromkeys([*keys, *source.set_aside, *added.column_names])
     return from_arrow(engine, joined, source.label, tuple(set_aside))
 
 

@@ -1,5 +1,6 @@
 """The options that say how to read a file."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -29,6 +30,19 @@ class Reading:
 
     def __post_init__(self) -> None:
         check_at_least("skip", self.skip, 0)
+
+    @property
+    def null_numbers(self) -> list[float]:
+        """The markers that are numbers. They match a column of numbers however it spells them."""
+        numbers = (
+            re.fullmatch(r"[+-]?(0|[1-9]\d{0,14})(\.\d+)?([eE][+-]?\d\d?)?", text) for text in self.null
+        )
+        return [float(number[0]) for number in numbers if number]
+
+    @property
+    def as_typed(self) -> set[str]:
+        """The names in `categorical`, case-folded."""
+        return {part.strip().casefold() for name in self.categorical for part in [name, *name.split(",")]}
 
     @property
     def flags_for_text(self) -> list[str]:

@@ -65,7 +65,7 @@ def choose(
 ) -> list[Conversion]:
     """`shapes` has a bit for each shape seen in a column."""
     decimal = _decimal_mark(set(shapes), reading, commas_are_free)
-    as_typed = {part.strip().casefold() for name in reading.categorical for part in [name, *name.split(",")]}
+    as_typed = reading.as_typed
     known = {name.casefold(): kind for name, kind in reading.kinds.items()} | dict(reading.kinds)
     doubts: dict[str, list[str]] = {}
     numeric: dict[int, Conversion] = {}  # these need no look at the cells, and a wide file repeats them

@@ -11,9 +11,9 @@ import pyarrow as pa
 from rsql.engines.duckdb import LocalEngine
 from rsql.errors import FileError, some, warn
 from rsql.sources import cells as typing
-from rsql.sources.grid import SPACE, Layout, Line, check_width, numbered_body, read_layout
+from rsql.sources.grid import SPACE, Layout, Line, check_cells, check_width, numbered_body, read_layout
 from rsql.sources.reading import Reading
-from rsql.sources.source import MOST_CELLS_IN_MEMORY, Source, from_arrow
+from rsql.sources.source import Source, from_arrow
 
 SAMPLE = "sample"
 _ROWS_TO_JUDGE_BY = 200
@@ -37,8 +37,7 @@ def to_table(
                 f'{label}, line {line}: "{name}" is also on line {lines_of[name]}. Each attribute needs its own name.'
             )
         chunks.append([cells[place] for place in kept])
-        if len(chunks) * len(kept) > MOST_CELLS_IN_MEMORY:
-            raise FileError(f"{label} is over the limit of {MOST_CELLS_IN_MEMORY:,} cells for --transpose.")
+        check_cells(len(chunks) * len(kept), label, "--transpose")
         check_width(len(chunks), f"{label}, transposed,")
     if not chunks or not kept:
         raise FileError(f"{label} needs a first column of names, and a column for each sample.")

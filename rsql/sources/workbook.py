@@ -12,18 +12,18 @@ from rsql.engines.duckdb import LocalEngine
 from rsql.errors import FileError, some, suggestion, warn
 from rsql.sources import cells as typing
 from rsql.sources import transposing
-from rsql.sources.grid import Line, body, read_layout
+from rsql.sources.grid import Line, body, check_rows, read_layout
 from rsql.sources.reading import Reading
 from rsql.sources.source import Source, from_arrow
+from rsql.sources.unpacking import MOST_UNPACKED_BYTES, DataFile
 
-MOST_UNPACKED_BYTES = 1_000_000_000
 
-
-def read(engine: LocalEngine, path: Path, label: str, reading: Reading) -> Source:
+def read(engine: LocalEngine, file: DataFile, reading: Reading) -> Source:
+    path, label = file.path, file.label
     try:
         if zipfile.is_zipfile(path):
             _check_contents(path, label)
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             sheet = _choose(book, reading.sheet, label)
     except (CalamineError, zipfile.BadZipFile) as error:
         stray = " Delete the stray cells far from the table." * ("limit" in str(error))
@@ -33,8 +33,9 @@ def read(engine: LocalEngine, path: Path, label: str, reading: Reading) -> Sourc
     if reading.transpose:
         return transposing.from_lines(engine, lines, label, reading, False)
     layout, rest = read_layout(lines, label, reading)
-    table = typing.from_rows(engine, body(rest, layout, label), layout, reading, False)
-    return from_arrow(engine, table, label)
+    check_rows([layout], label, reading)
+    table = typing.from_rows(engine, body(rest, layout, label), layout, layout.applied_to(reading), False)
+    return layout.marked(from_arrow(engine, table, label))
 
 
 def _check_contents(path: Path, label: str) -> None:

@@ -37,3 +37,10 @@
         COALESCE(TRY_CAST({{ cell }} AS {{ type }}), TRY_CAST(translate({{ cell }}, ', ' || chr(160) || chr(8239), '') AS {{ type }}))
     {%- endif %}
 {%- endmacro %}
+
+{# The value, or NULL if it is a number among `markers`. #}
+{% macro unmarked(value, kind, markers) -%}
+    {% set markers = markers if kind in ("integer", "float", "real") else [] -%}
+    {% for _ in markers %}NULLIF({% endfor %}{{ value }}
+    {%- for marker in markers %}, CAST('{{ marker }}' AS {{ "FLOAT" if kind == "real" else "DOUBLE" }})){% endfor %}
+{%- endmacro %}

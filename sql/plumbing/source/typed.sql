@@ -1,9 +1,9 @@
 {# Text cells as values, in their order.
    In:  source, columns (each its text column, its new name and its conversion). #}
-{% from "plumbing/source/cells.sql" import cleaned, converted %}
+{% from "plumbing/source/cells.sql" import cleaned, converted, unmarked %}
 SELECT
 {% for text, name, conversion in columns %}
-    {{ converted("cleaned." ~ text, conversion) }} AS {{ name | ident }}{{ "," if not loop.last }}
+    {{ unmarked(converted("cleaned." ~ text, conversion), conversion.kind, null_numbers) }} AS {{ name | ident }}{{ "," if not loop.last }}
 {% endfor %}
 FROM (
     SELECT
