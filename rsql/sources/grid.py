@@ -118,8 +118,9 @@ def _find_layout(head: list[Line], label: str, reading: Reading) -> Layout:
         layout, below = _declared(replace(layout, first_line=last + 1), declared), below[len(declared) :]
     elif len(names) > 1:
         _warn_of_header(given, below, line, label, reading)
-    if (not given[0] or headers.ROW_LABELS.fullmatch(given[0])) and _has_labels(below):
-        layout = replace(layout, set_aside=(names[0], *layout.set_aside))
+    labels = [names[0]] if not given[0] and _has_labels(below) else []
+    labels += filter(headers.ROW_LABELS.fullmatch, names)
+    layout = replace(layout, set_aside=(*labels, *layout.set_aside))
     if len(names) > 1 and not headers.could_be_a_row(given, below):
         layout = replace(layout, header=tuple(given))
     return replace(layout, has_rows=bool(below))

@@ -16,7 +16,7 @@ _TYPE = re.compile(
     re.I,
 )
 _ROLE = re.compile(r"((class|meta|ignore|weight|[cmiw]|\S+=\S*)( +|$))*")
-ROW_LABELS = re.compile(r"Unnamed: 0|__index_level_\d+__")  # what pandas calls them once they are a column
+ROW_LABELS = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")  # what pandas calls them once they are a column
 
 
 @dataclass

@@ -1,0 +1,198 @@
+"""Headers, row labels and leftovers are not read as data, and data is not read as them."""
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet as pq
+import pytest
+
+import rsql
+from rsql.sources import delimited
+from tests.made import DATASETS
+from tests.sources.opened import CLEAN, FAULTS, TEXT, opened, write
+
+BODY = TEXT.partition("\n")[2]
+NUMBERS = "1,20.5,x\n2,21.5,y\n2,22.5,x\n1,20.5,y\n"
+
+
+@pytest.fixture(params=["small", "large"])
+def csv(request, tmp_path, monkeypatch):
+    if request.param == "large":
+        monkeypatch.setattr(delimited, "_SMALL_BYTES", 0)
+    return lambda content, **options: opened(write(tmp_path / "t.csv", content), **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("orange.tab", "types_skipped"),
+        ("rosetta.txt", "types_skipped"),
+        ("comment_top.csv", "title_skipped"),
+        ("group_header.xlsx", "title_skipped"),
+        ("title_date.xlsx", "title_skipped"),
+    ],
+)
+def test_rows_around_the_header_are_left_out(name, code):
+    table = opened(FAULTS / name)
+    assert (table.columns, list(table.warnings)) == (CLEAN, [code])
+
+
+def test_the_lower_of_two_headers_is_taken_when_the_upper_has_gaps():
+    table = opened(FAULTS / "two_headers.xlsx")
+    assert list(table.columns) == ["ID", "age", "size", "d"]
+    assert table.columns["age"] == [20, 21, 22, 23, 24, 25]
+
+
+@pytest.mark.parametrize("top", ["# a, b, c\n# d, e, f\n", "% made, by, us\n", "Survey,2024,\n", ",Looks,\n"])
+def test_comments_and_titles_as_wide_as_the_table(csv, top):
+    assert csv(top + TEXT).columns == CLEAN
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "n,height,d\n,cm,\n" + NUMBERS,
+        "A,B,C\nn,height,d\n" + NUMBERS,
+        "Looks,,d\ncolour,size,\n" + BODY,
+        "A,B,C\n" + TEXT,
+    ],
+)
+def test_a_second_header_names_the_flag(csv, content):
+    assert "--skip 1" in csv(content).warnings["second_header"]
+    assert "second_header" not in csv(content, skip=0).warnings
+
+
+@pytest.mark.parametrize(("name", "rows"), [("headless.data", 4), ("headless_text.data", 6), ("c45.data", 6)])
+def test_a_missing_header_names_the_flag(name, rows):
+    assert "--no-header" in opened(FAULTS / name).warnings["header_looks_like_data"]
+    table = opened(FAULTS / name, header=False)
+    assert (len(table.columns["1"]), table.warnings) == (rows, {})
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "country,2019,2020\nPL,2019,5\nDE,7,2020\nFR,8,9\n",
+        "who,1,2,3\nann,1,2,2\nbob,3,2,1\ncy,1,1,3\n",
+        "shop,2024-01-01,2024-02-01\na,1,2\nb,3,4\nc,5,6\n",
+        "a,b,d\na,b,yes\nb,a,no\na,a,yes\nb,b,no\n",
+        "#,name,d\n1,ann,x\n2,bob,y\n3,cy,x\n",
+        "# of legs,kind\n2,bird\n4,cat\n4,dog\n2,bird\n",
+        "colour,d\n#fff,x\n#000,y\n#fff,y\n",
+        "p,q\nc,d\nc,m\nd,d\nc,m\ns,d\n",
+        "p,q\nc,d\nx,y\nx,y\n",
+        "full name\nAnn Lee\nBob\nCy van Dam\n",
+        "a,d\n?,x\nit's,y\n'tis,y\n",
+    ],
+)
+def test_a_clean_file_keeps_every_row_and_gets_no_warning(csv, content):
+    table = csv(content)
+    header, *rows = content.splitlines()
+    assert (list(table.columns), table.warnings) == (header.split(","), {})
+    assert {len(column) for column in table.columns.values()} == {len(rows)}
+
+
+@pytest.mark.parametrize("name", ["zoo", "vote", "nursery", "churn"])
+def test_published_tables_warn_only_without_their_header(tmp_path, name):
+    table, path = pq.read_table(DATASETS / f"{name}.parquet").slice(0, 200), tmp_path / "t.csv"
+    pyarrow.csv.write_csv(table, path)
+    assert opened(path).warnings.keys() <= opened(table).warnings.keys()
+    write(path, path.read_text().partition("\n")[2])
+    try:
+        said = opened(path).warnings["header_looks_like_data"]
+    except rsql.InputError as error:
+        said = str(error)
+    assert "--no-header" in said
+
+
+def test_a_repeated_header_is_left_out(csv):
+    twice = {name: values * 2 for name, values in CLEAN.items()}
+    quoted = '\ufeff"colour","size","d"\n' + BODY
+    for content in [(FAULTS / "header_twice.csv").read_text(), quoted * 2]:
+        table = csv(content)
+        assert table.columns == twice
+        assert "line 8" in table.warnings["header_repeated"]
+    assert csv(("n,h,d\n" + NUMBERS * 1000) * 2).columns["n"] == [1, 2, 2, 1] * 2000
+
+
+def test_orange_roles_and_missing_values(tmp_path):
+    content = "name\tage\tsex\tn\td\nstring\tc\tf m\tc\td\nmeta\t\t\tweight\tclass\nann\t30\tf\t2\tx\nbob\t?\tm\t3\ty\n"
+    path = write(tmp_path / "t.tab", content)
+    table = opened(path, decision="d")
+    assert (table.columns["age"], table.attributes) == ([30, None], ("age", "sex"))
+    with rsql.open(path) as weighed:
+        assert weighed.inspect().rows == 5
+
+
+@pytest.mark.parametrize("name", ["r_write.csv", "r_table.tsv", "r_table.txt"])
+def test_the_row_labels_of_r_are_no_attribute(name):
+    table = opened(FAULTS / name, decision="d")
+    assert (table.attributes, table.columns["column 1"]) == (("colour", "size"), [1, 2, 3, 4, 5, 6])
+
+
+def test_the_index_of_pandas_is_no_attribute(tmp_path):
+    assert opened(FAULTS / "pandas_index.parquet", decision="d").attributes == ("a", "b")
+    frame = pd.DataFrame(CLEAN, index=pd.Index(list("uvwxyz"), name="who"))
+    frame.to_parquet(tmp_path / "named.parquet")
+    frame.to_feather(tmp_path / "named.feather")
+    frame.set_index(["colour", "size"]).to_parquet(tmp_path / "grouped.parquet")
+    frame.rename_axis(None).to_csv(tmp_path / "once.csv")
+    pd.read_csv(tmp_path / "once.csv").to_csv(tmp_path / "twice.csv")
+    for path in tmp_path.iterdir():
+        assert opened(path, decision="d").attributes == ("colour", "size"), path
+
+
+def test_an_unnamed_column_whose_values_recur_is_an_attribute(csv):
+    assert csv(TEXT.removeprefix("colour"), decision="d").attributes == ("column 1", "size")
+
+
+def test_leftovers_in_a_folder_are_skipped(tmp_path):
+    folder = tmp_path / "_out"
+    for name in ["part-0.parquet", "_temporary/0/part-0.parquet", ".staging/part-0.parquet"]:
+        pq.write_table(pa.table(CLEAN), write(folder / name, ""))
+    write(folder / "_SUCCESS", "")
+    for given in [folder, folder / "*", folder / "**/*.parquet", folder / "_temporary"]:
+        assert opened(given).columns == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("log", "kind"),
+    [("_delta_log/0.json", "Delta"), ("metadata/v1.metadata.json", "Iceberg"), (".hoodie/x", "Hudi")],
+)
+def test_a_table_with_a_log_is_refused_by_name(tmp_path, log, kind):
+    write(tmp_path / log, "{}")
+    pq.write_table(pa.table(CLEAN), write(tmp_path / "y=1/part-0.parquet", ""))
+    for given in [tmp_path, tmp_path / "y=1", tmp_path / "*/*.parquet"]:
+        with pytest.raises(rsql.InputError, match=f"{kind} table.*deleted rows"):
+            opened(given)
+    assert opened(tmp_path / "y=1/part-0.parquet").columns == CLEAN
+
+
+@pytest.mark.parametrize(("ending", "width"), [("parquet", 1), ("parquet", 300), ("csv", 1), ("jsonl", 1)])
+def test_partition_folders_are_columns(tmp_path, ending, width):
+    frame = pd.DataFrame({f"a{i}": [1, 2] for i in range(width)})
+    for folder in ["year=2023/city=New%20York", "year=2024/city=__HIVE_DEFAULT_PARTITION__"]:
+        path = write(tmp_path / folder / f"part.{ending}", "")
+        if ending == "jsonl":
+            frame.to_json(path, orient="records", lines=True)
+        else:
+            getattr(frame, f"to_{ending}")(path, index=False)
+    columns = opened(tmp_path / f"**/*.{ending}").columns
+    assert list(columns.items())[width:] == [
+        ("city", ["New York", "New York", None, None]),
+        ("year", [2023, 2023, 2024, 2024]),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "rows"),
+    [
+        ("a,d\n1.5,x\n-999.0,y\n-999,y\n", {"null": "-999"}, [(1.5, "x"), (None, "y"), (None, "y")]),
+        ("a,d\n'p, q',x\n", {"quote": "'"}, [("p, q", "x")]),
+        ("a,d\nString,String\np,x\n", {}, [("p", "x")]),
+    ],
+)
+def test_printed_sql_reads_the_same_rows(tmp_path, content, options, rows):
+    with rsql.open(write(tmp_path / "t.csv", content), **options) as table:
+        assert duckdb.sql(f"SELECT * FROM {table._space.origin.file()}").fetchall() == rows
