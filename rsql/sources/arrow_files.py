@@ -23,7 +23,8 @@ _JSON = "JSON (an object for each row, in a list or a line each, and one type in
 
 def read_ipc(engine: LocalEngine, files: list[DataFile], label: str, reading: Reading) -> Source:
     def one(file: DataFile) -> pa.Table:
-        data = pa.memory_map(str(file.path)).read_buffer()
+        with pa.OSFile(str(file.path)) as stream:  # not mapped: the rows must outlive a change to the file
+            data = stream.read_buffer()
         table = (pa.ipc.open_file if data[:6] == b"ARROW1" else pa.ipc.open_stream)(data).read_all()
         table.validate(full=True)
         return table

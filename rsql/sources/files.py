@@ -51,7 +51,7 @@ def locate(engine: LocalEngine, path: str) -> tuple[list[Path], bytes]:
         raise FileError(f"{path} cannot be read: {error.strerror}.") from error
 
 
-def read(engine: LocalEngine, paths: list[Path], start: bytes, label: str, reading: Reading) -> Source:
+def read(engine: LocalEngine, paths: list[Path], label: str, reading: Reading) -> Source:
     files = [unpacked(engine, path, label if len(paths) == 1 else str(path)) for path in paths]
     form = format_of(files[0], reading)
     if reading.sheet is not None and form != "workbook":

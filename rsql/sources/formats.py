@@ -8,7 +8,7 @@ from rsql.sources.reading import Reading
 from rsql.sources.unpacking import DataFile
 
 _SIGNATURES = {
-    rb"PAR1": "Parquet",
+    rb"PAR1(?![\t -~])": "Parquet",  # PAR1 is also a gene, and so may start a header
     rb"ARROW1|\xff\xff\xff\xff": "Arrow",
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": "workbook",
     rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01": "Stata",

@@ -113,17 +113,21 @@ def _find_layout(head: list[Line], label: str, reading: Reading) -> Layout:
     if declared := headers.declarations(below):
         last = head[titles + len(declared)][0]
         warn(
-            "types_skipped", f"{label}: the rows start after line {last}, below the columns' declared types."
+            "types_skipped",
+            f"{label}: the rows start after line {last}, below the columns' declared types. "
+            f"If those are data, add --no-header --skip {line}.",
         )
         layout, below = _declared(replace(layout, first_line=last + 1), declared), below[len(declared) :]
-    elif len(names) > 1:
+    layout = replace(layout, has_rows=bool(below))
+    below = [row for row in below if not _is_header(row, tuple(given))]  # a repeat says nothing of the values
+    if len(names) > 1 and not declared:
         _warn_of_header(given, below, line, label, reading)
     labels = [names[0]] if not given[0] and _has_labels(below) else []
     labels += filter(headers.ROW_LABELS.fullmatch, names)
     layout = replace(layout, set_aside=(*labels, *layout.set_aside))
     if len(names) > 1 and not headers.could_be_a_row(given, below):
         layout = replace(layout, header=tuple(given))
-    return replace(layout, has_rows=bool(below))
+    return layout
 
 
 def _has_labels(rows: list[headers.Row]) -> bool:

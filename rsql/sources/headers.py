@@ -16,7 +16,8 @@ _TYPE = re.compile(
     re.I,
 )
 _ROLE = re.compile(r"((class|meta|ignore|weight|[cmiw]|\S+=\S*)( +|$))*")
-ROW_LABELS = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")  # what pandas calls them once they are a column
+# What pandas calls them once they are a column.
+ROW_LABELS = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
 
 
 @dataclass
@@ -66,8 +67,6 @@ def could_be_a_row(header: Row, below: Sequence[Row]) -> bool:
 
 
 def continues_the_header(header: Row, row: Row, below: Sequence[Row]) -> bool:
-    if row == header:
-        return False
     shares_a_name = any(cell and cell == name for name, cell in zip(header, row, strict=False))
     return compare(row, below).is_names(1 if shares_a_name else 3 if all(header[1:]) else 2)
 

@@ -191,14 +191,14 @@ class Opener:
             if start.startswith(b"SQLite format 3"):
                 self._refuse_transposing()
                 return sqlite.read(engine, paths[0], table, query)
-            source = files.read(
-                engine, paths, start, "standard input" if given == "-" else given, self.reading
-            )
+            source = files.read(engine, paths, "standard input" if given == "-" else given, self.reading)
             watch_files(source, paths)
         if query:
             if table:
                 raise OptionError("Give either --table or --query, not both.")
-            return queried(source, query)
+            result = queried(source, query)
+            result.weight = source.weight if source.weight in result.kinds else None
+            return result
         if table:  # only a name for printed SQL to use
             source.origin = replace(source.origin, table=catalog.name_parts(table), file=None)
         return source

@@ -34,6 +34,7 @@ def read(form: str, engine: LocalEngine, file: DataFile, reading: Reading) -> So
         check_width(about.number_columns, file.label)
         check_cells(about.number_columns * (about.number_rows or 0), file.label, form)
         values, about = load(str(file.path), **options)
+        check_cells(about.number_columns * about.number_rows, file.label, form)  # not all declare their rows
         labels = _catalogued(library, file, about) if form == "SAS" else about.variable_value_labels
     except (library.ReadstatError, library.PyreadstatError, UnicodeError, OverflowError) as error:
         hint = " Name its encoding with --encoding." * ("encoding" in str(error) or "codec" in str(error))

@@ -12,6 +12,7 @@ import zipfile
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.feather
 import pyarrow.orc
 import pyarrow.parquet as pq
 import pyreadstat
@@ -44,6 +45,12 @@ def test_arff_weights_count_rows(tmp_path):
         assert (table.inspect().rows, table.attributes) == (12, ("colour", "size"))
     table = arff(tmp_path, ["weight real", "d {x,y}"], "5,x\n{1 y}, {3}\n7 y {2}")
     assert table.columns == {"weight": [5, 0, 7], "d": ["x", "y", "y"], "weight_": [1, 3, 2]}
+
+
+def test_arff_weights_last_through_a_query_that_keeps_their_column():
+    for columns, rows in [("*", 12), ("colour, d", 6)]:
+        with rsql.open(FAULTS / "weights.arff", query=f"SELECT {columns} FROM source") as table:
+            assert table.inspect().rows == rows
 
 
 def test_arff_quotes_escapes_and_gaps(tmp_path):
@@ -162,6 +169,23 @@ def test_limits_hold_for_what_is_unpacked(tmp_path, monkeypatch, name):
     monkeypatch.setattr(unpacking, "MOST_UNPACKED_BYTES", 2_000_000)
     with pytest.raises(rsql.InputError, match="unpacks to more than the limit of 2 MB"):
         opened(path)
+
+
+@pytest.mark.parametrize("width", [1, 300])
+def test_an_arrow_file_may_be_overwritten_while_it_is_open(tmp_path, width):
+    def saved(decisions):
+        columns = {f"a{place}": [0, 1] * 400 for place in range(width)}
+        pyarrow.feather.write_feather(pa.table(columns | {"d": decisions}), path, "uncompressed")
+
+    path = tmp_path / "t.feather"
+    saved([0, 1] * 400)
+    with rsql.open(path, decision="d") as table:
+        saved([0, 0, 1, 1] * 200)
+        assert (table.conflicts().rows, table.dependency().positive) == (0, 800)
+
+
+def test_a_header_may_start_as_parquet_does(tmp_path):
+    assert opened(write(tmp_path / "t.csv", "PAR1,d\n1,x\n")).columns == {"PAR1": [1], "d": ["x"]}
 
 
 def test_orc(tmp_path):
