@@ -18,7 +18,7 @@ from rsql.sources.source import Source, from_arrow
 from rsql.sources.unpacking import DataFile
 
 _JSON_BLOCK_BYTES = 2**26  # a line may be as long
-_JSON = "JSON (an object for each row, in a list or a line each, and one type in each column)"
+_JSON = "JSON (an object for each row, in a list or a line each; one type in each column; no NaN)"
 
 
 def read_ipc(engine: LocalEngine, files: list[DataFile], label: str, reading: Reading) -> Source:

@@ -88,7 +88,7 @@ def from_cells(
     positions = np.repeat(np.arange(len(names), dtype=np.int32), height)
     with engine.lend(pa.table({"position": positions, "cell": cells})) as source:
         shaped = engine.counts(
-            "plumbing/source/shapes_long", source=source, shapes=shapes.SHAPES, **_cleaning(reading)
+            "plumbing/source/shapes", source=source, shapes=shapes.SHAPES, **_cleaning(reading)
         )
     seen = np.zeros(len(names), np.int64)
     seen[shaped.column(0).to_numpy()] = shaped.column(1).to_numpy()
@@ -125,15 +125,9 @@ def from_relation(
     """`text` is a relation of text columns t0, t1, ... It is scanned twice, and kept once typed."""
 
     def shapes_of(positions: Sequence[int], rows: int | None) -> dict[int, int]:
-        bits = engine.rows(
-            "plumbing/source/shapes",
-            source=text,
-            positions=positions,
-            rows=rows,
-            shapes=shapes.SHAPES,
-            **_cleaning(reading),
-        )
-        return {position: seen or 0 for position, seen in zip(positions, bits[0], strict=True)}
+        cells = engine.render("plumbing/source/stacked", source=text, positions=positions, rows=rows)
+        bits = engine.rows("plumbing/source/shapes", source=cells, shapes=shapes.SHAPES, **_cleaning(reading))
+        return dict.fromkeys(positions, 0) | {position: seen for position, seen in bits}
 
     seen = shapes_of(range(len(layout.names)), 2048)
     if undecided := [position for position, shape in seen.items() if not shape & shapes.TEXT]:

@@ -15,6 +15,7 @@ Line = tuple[int, list[str]]  # the line on which a row starts, and its cells
 SPACE = " \t\xa0"
 HEAD_ROWS = 50
 AROUND_A_NAME = SPACE + '\ufeff"'  # a joined file's byte-order mark also keeps its first name's quotes
+_TOTALS = {spell(word) for word in ("total", "totals", "grand total") for spell in (str.title, str.upper)}
 
 
 @dataclass(frozen=True)
@@ -190,10 +191,11 @@ def body(lines: Iterable[Line], layout: Layout, label: str) -> Iterator[list[str
 def numbered_body(lines: Iterable[Line], layout: Layout, label: str) -> Iterator[Line]:
     """The rows of data, each as wide as the header."""
     width, header = len(layout.names), layout.header
+    totals, last = [], None
     for line, cells in lines:
         if line < layout.first_line or is_blank(cells):
             continue
-        if header and header[-1] in cells[-1] and header[0] in cells[0] and _is_header(cells, header):
+        if header and header[-1] in cells[-1] and _is_header(cells, header):
             layout.header_repeats.append(line)
             continue
         if len(cells) < width and layout.unnamed.issuperset(layout.names[len(cells) :]):
@@ -203,7 +205,12 @@ def numbered_body(lines: Iterable[Line], layout: Layout, label: str) -> Iterator
                 f"{label}, line {line}: {counted(len(cells), 'cell')}, where the table has "
                 f"{counted(width, 'column')}. Mend the line, or check --delimiter, --quote and --skip."
             )
+        last = line
+        if cells[0] in _TOTALS:
+            totals.append(line)
         yield line, cells[:width]
+    if header and totals == [last]:
+        warn("total_row", f"{label}, line {last}: the last row looks like a total. Delete it if it is one.")
     if repeats := layout.header_repeats:
         warn(
             "header_repeated",
@@ -213,5 +220,7 @@ def numbered_body(lines: Iterable[Line], layout: Layout, label: str) -> Iterator
 
 
 def _is_header(cells: list[str], header: tuple[str, ...]) -> bool:
+    if header[0] not in cells[0]:  # most rows, at little cost
+        return False
     names = tuple(cell.strip(AROUND_A_NAME) for cell in cells)
     return header in (names, ("", *names))

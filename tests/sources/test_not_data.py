@@ -116,6 +116,12 @@ def test_a_repeated_header_is_left_out(csv):
     assert csv(("n,h,d\n" + NUMBERS * 1000) * 2).columns["n"] == [1, 2, 2, 1] * 2000
 
 
+def test_a_last_row_of_totals_is_noticed(tmp_path):
+    path = tmp_path / "t.csv"
+    assert "line 4" in opened(write(path, "who,n\nann,1\nbob,2\nTotal,3\n")).warnings["total_row"]
+    assert opened(write(path, "loss,n\nTotal,1\nPartial,2\nTotal,3\n")).warnings == {}
+
+
 def test_orange_roles_and_missing_values(tmp_path):
     content = "name\tage\tsex\tn\td\nstring\tc\tf m\tc\td\nmeta\t\t\tweight\tclass\nann\t30\tf\t2\tx\nbob\t?\tm\t3\ty\n"
     path = write(tmp_path / "t.tab", content)

@@ -1,16 +1,8 @@
 {# Shapes: what kinds of cell each text column holds.
-   In:  source (columns t0, t1, ...), positions, rows (look at this many, or at all).
-   Out: one row, with a bit for each shape seen in each column. #}
+   The cells come one under another, since the patterns would take long to plan for each column.
+   In:  source (position of the column, cell).
+   Out: position, and a bit for each shape seen there. #}
 {% from "plumbing/source/cells.sql" import cleaned, shape %}
-SELECT
-{% for i in positions %}
-    bit_or({{ shape("t%d" % i, shapes) }}){{ "," if not loop.last }}
-{% endfor %}
-FROM (
-    SELECT
-    {% for i in positions %}
-        {{ cleaned("t%d" % i, space, nulls) }} AS t{{ i }}{{ "," if not loop.last }}
-    {% endfor %}
-    FROM {{ source }}
-    {% if rows %}LIMIT {{ rows }}{% endif %}
-)
+SELECT position, bit_or({{ shape("cell", shapes) }})
+FROM (SELECT position, {{ cleaned("cell", space, nulls) }} AS cell FROM {{ source }})
+GROUP BY position

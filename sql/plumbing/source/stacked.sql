@@ -1,0 +1,9 @@
+{# A relation: the cells of some text columns, one under another.
+   In:  source (columns t0, t1, ...), positions, rows (take this many, or all).
+   Out: position, cell. #}
+(
+    SELECT
+        unnest([{{ positions | join(", ") }}]) AS position,
+        unnest([{% for i in positions %}t{{ i }}{{ ", " if not loop.last }}{% endfor %}]) AS cell
+    FROM (SELECT * FROM {{ source }}{% if rows %} LIMIT {{ rows }}{% endif %})
+)
