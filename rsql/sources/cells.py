@@ -127,7 +127,7 @@ def from_relation(
     def shapes_of(positions: Sequence[int], rows: int | None) -> dict[int, int]:
         cells = engine.render("plumbing/source/stacked", source=text, positions=positions, rows=rows)
         bits = engine.rows("plumbing/source/shapes", source=cells, shapes=shapes.SHAPES, **_cleaning(reading))
-        return dict.fromkeys(positions, 0) | {position: seen for position, seen in bits}
+        return dict.fromkeys(positions, 0) | dict(bits)
 
     seen = shapes_of(range(len(layout.names)), 2048)
     if undecided := [position for position, shape in seen.items() if not shape & shapes.TEXT]:
