@@ -59,7 +59,7 @@ class Session:
             return
         from rsql.present import plots
         from rsql.present.output import TABLE_ENDINGS, check_target
-        from rsql.sources.files import matching
+        from rsql.sources.folders import matching
 
         if "plot" in outputs:
             plots.matplotlib()

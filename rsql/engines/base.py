@@ -226,6 +226,10 @@ class Engine(ABC):
         self._scratch[name] = lambda: self._definitions.pop(name)
         return name
 
+    def define_for_many_scans(self, query: Statement) -> str:
+        """Without scratch it stays a query, so that each statement computes only what it reads."""
+        return self.define(query, costly=self.can.scratch)
+
     def drop(self, name: str) -> None:
         self._scratch[name]()
         del self._scratch[name]

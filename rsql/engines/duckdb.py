@@ -20,6 +20,7 @@ from rsql.errors import OptionError, check_at_least
 T = TypeVar("T")
 
 _BATCH_ROWS = 122_880  # DuckDB's row group: each batch of a table goes to one thread
+_LEAST_BATCH_ROWS = 4_096
 _UNITS = {"bytes": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40, "PiB": 2**50}
 _KINDS: dict[str, Kind] = {
     r"u?(tiny|small|big)int|u?integer|hugeint": "integer",
@@ -112,6 +113,13 @@ class LocalEngine(Engine):
             self._watched.append(name)
         self._scratch[name] = lambda: self.execute(self.dialect.drop_view(name))
         return name
+
+    def define_for_many_scans(self, query: Statement) -> str:
+        """In Arrow, whose batches can be small enough to keep every thread busy on a table of one row group."""
+        if self.replayable or not self.can.scratch:
+            return super().define_for_many_scans(query)
+        rows = self.query(query).combine_chunks()
+        return self.register(rows, max(_LEAST_BATCH_ROWS, -(-len(rows) // (4 * self.threads))))
 
     def register(self, data: pa.Table | pa.RecordBatchReader, batch_rows: int = _BATCH_ROWS) -> str:
         """Make Arrow data a relation until `drop` or `close`."""

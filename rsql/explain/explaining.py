@@ -21,7 +21,6 @@ from rsql.explain.held_out import HeldOut, TestOpener, Trial
 from rsql.explain.wording import RARE
 from rsql.present.display import listed, show
 from rsql.present.values import to_python
-from rsql.reducts.searching import Search
 from rsql.rules.applying import Application
 from rsql.rules.concise import roles
 from rsql.rules.concise.learner import Concise, without_idle_rules
@@ -33,6 +32,8 @@ from rsql.rules.mistakes import mistakes
 from rsql.rules.model import Model
 from rsql.rules.rule_set import Rule, RuleSet
 from rsql.rules.scores import rule_counts
+from rsql.search.goal import Goal
+from rsql.search.probe import Probe
 from rsql.sources.deriving import columns_read
 from rsql.workspace import Workspace
 
@@ -112,6 +113,14 @@ def _left_out_earlier(space: Workspace) -> dict[str, str]:
     return {name: reason for name, reason in reasons.items() if name not in used}
 
 
+def _is_the_rule(scores: HeldOut, rules: list[CheckedRule]) -> bool:
+    """A few stray rows can be many of a rare outcome's, so there it is enough that the rules themselves are right."""
+    errors, rows = 1 - scores.accuracy, sum(rule.held_out_support for rule in rules)
+    right = sum(rule.held_out_support * (rule.held_out_confidence or 0) for rule in rules)
+    of_a_guess = 2 * _OF_A_GUESS if rows and right >= (1 - _ERRORS_OF_A_RULE) * rows else _OF_A_GUESS
+    return errors <= min(_ERRORS_OF_A_RULE, of_a_guess * (1 - scores.baseline))
+
+
 class _Explainer:
     def __init__(
         self,
@@ -146,9 +155,9 @@ class _Explainer:
             guess = replace(model, columns=(), rules=(), otherwise=0)
             return replace(blank, notes=tuple(notes), _rule_set=RuleSet(with_reading(guess, space)))
 
-        is_rule = 1 - scores.accuracy <= min(_ERRORS_OF_A_RULE, _OF_A_GUESS * (1 - scores.baseline))
         *rules, default = self._checked(model, trial.by_final_rule())
-        leaking, without_leaks = self._leaks(trial, scores)
+        is_rule = _is_the_rule(scores, rules)
+        leaking, without_leaks = self._leaks(trial, scores, is_rule)
         exceptions, examples = self._exceptions(model, is_rule)
         return replace(
             blank,
@@ -170,18 +179,23 @@ class _Explainer:
         space, whole = self._space, self._concise.whole
         if len(self._concise.usable) <= space.dataset.rows:
             return True, []
+        space.engine.local("With more columns than rows, explain shuffles the outcomes, which")
         method = whole.choices.method or parse_method("quantile:3")
         with silenced():
             dataset = prepare(
                 whole.source, replace(whole.choices, attributes=tuple(self._concise.usable), method=method)
             )
-            picked = Search(method="probe").run(Workspace(dataset, space.seed, space.progress)).attributes
+        binned, everything = Workspace(dataset), np.arange(len(dataset.names))
+        goal = Goal(binned.extremes, "gini")
+        best = Probe(goal, everything, binned.counters.shuffled, space.seed, space.progress).first_pick()
         wide = "With more columns than rows, some fit by luck."
-        if not picked:
-            return False, [f"{wide} None does better than the best does when the outcomes are shuffled."]
+        if best is None:
+            return False, [
+                f"{wide} By probe, none does better than the luckiest does with shuffled outcomes."
+            ]
         return True, [
-            f"{wide} By probe, these do better than any does when the outcomes are shuffled: {listed(picked, 8)}. "
-            "Other columns may serve as well as the drivers."
+            f"{wide} By probe, {dataset.names[best]} does better than the luckiest does with shuffled outcomes. "
+            "Other columns may well serve in place of these drivers."
         ]
 
     def _checked(self, model: Model, held_out: Array) -> Iterator[CheckedRule]:
@@ -215,27 +229,31 @@ class _Explainer:
             return {}
         return Application.with_decision(model, whole.source, whole.choices.weight).means(column.name)
 
-    def _leaks(self, trial: Trial, scores: HeldOut) -> tuple[dict[str, str], HeldOut | None]:
+    def _leaks(self, trial: Trial, scores: HeldOut, is_rule: bool) -> tuple[dict[str, str], HeldOut | None]:
         model, target = trial.model, self._concise.outcomes.target
         names = [show(model.value(place)) for place in range(len(model.decisions))]
-        gaps = leaks.telling_gaps(
-            trial.draft, names if target is None else [f"not {names[target]}", names[target]]
-        )
+        if target is not None:
+            names = [names[1 - target] if len(names) == 2 else f"not {names[target]}", names[target]]
+        gaps = leaks.telling_gaps(trial.draft, names)
         settling = [
             name for name in leaks.settling(trial.draft, by_outcome=bool(self._measured)) if name not in gaps
         ]
 
-        def scores_without(columns: list[str]) -> HeldOut:
-            return Trial(self._space, self._concise, self._focus, self._test, columns).scores()
+        def without(columns: list[str]) -> Trial:
+            return Trial(self._space, self._concise, self._focus, self._test, columns)
 
+        gapless = without(list(gaps)).scores() if gaps else None
         # Among thousands of columns, many are strong and none is missed.
-        if settling and len(self._concise.usable) <= self._space.dataset.rows:
-            without = scores_without([*gaps, *settling])
-            if leaks.is_noisy_without(scores_without(list(gaps)) if gaps else scores, without):
-                return gaps | dict.fromkeys(
-                    settling, "it alone nearly settles an outcome that the rest cannot"
-                ), without
-        return gaps, scores_without(list(gaps)) if gaps else None
+        wide = len(self._concise.usable) > self._space.dataset.rows
+        if not settling or wide or (is_rule and leaks.others_decide_too(model, [*gaps, *settling])):
+            return gaps, gapless
+        rest = without([*gaps, *settling])
+        # A rule of one column, of which no other knows anything, is just that.
+        if not leaks.is_noisy_without(scores, rest.scores()) or (is_rule and not rest.beats_chance()):
+            return gaps, gapless
+        return gaps | dict.fromkeys(
+            settling, "it alone nearly settles an outcome that the rest cannot"
+        ), rest.scores()
 
     def _exceptions(self, model: Model, is_rule: bool) -> tuple[int, tuple[str, ...]]:
         counts, decisions, dataset = rule_counts(model), np.array(model.rule_decisions), self._space.dataset

@@ -8,11 +8,12 @@ import numpy as np
 from rsql.counting.protocol import Array
 from rsql.explain.held_out import HeldOut
 from rsql.rules.concise.learner import Draft
+from rsql.rules.model import Model
 
 _SETTLES = 0.45  # of the gini impurity, alone
 _OF_THE_RULES = 0.85  # of what all the rules remove
 _LEFT_WITHOUT = 0.75  # of the AUC's lead over a coin: below that, the outcome is noisy without the column
-_PURE = 0.99
+_NEAR_CERTAIN, _PURE = 0.9, 0.99
 _FILLED_ROWS, _MISSING_ROWS = 0.2, 0.9  # of an outcome's
 _NATS = 15.0
 
@@ -28,6 +29,14 @@ def settling(draft: Draft, *, by_outcome: bool) -> list[str]:
         if any(_explained(counts @ view) >= least for view, least in zip(views, needed, strict=True))
     )
     return list(dict.fromkeys(columns))
+
+
+def others_decide_too(model: Model, columns: Sequence[str]) -> bool:
+    """Whether some other column has a part in a near-certain rule that departs from the default."""
+    sure = (
+        r for r in model.rules if r.decision != model.otherwise and r.correct >= _NEAR_CERTAIN * r.matched
+    )
+    return any(model.columns[place].reads not in columns for rule in sure for place in rule.conditions)
 
 
 def is_noisy_without(with_them: HeldOut, without: HeldOut) -> bool:

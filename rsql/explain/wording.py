@@ -34,12 +34,12 @@ def lead(answer: "Explanation") -> str:
 def opening(answer: "Explanation") -> list[str]:
     if answer.verdict == "nothing" or not answer.held_out:
         return [lead(answer)]
-    drivers = [f"{driver.name} {max(driver.share, 0.01):.0%}" for driver in answer.drivers]
+    drivers = [f"{d.name} {f'{d.share:.0%}' if d.share >= 0.005 else '<1%'}" for d in answer.drivers]
     return [
         lead(answer),
         *_leaks(answer),
         *_scores(answer, answer.held_out),
-        f"Drivers, by their share of what is explained: {listed(drivers, 10)}.",
+        f"Drivers, by their share of what is explained: {listed(drivers, 7)}.",
     ]
 
 
@@ -87,8 +87,9 @@ def closing(answer: "Explanation") -> list[str]:
     lines = []
     if answer.exceptions:
         example = f", such as {'; '.join(answer.first_exceptions)}" * bool(answer.first_exceptions)
+        which = "the rules" if answer.verdict == "rule" else "a near-certain rule"
         lines.append(
-            f"Exceptions: {counted(answer.exceptions, 'row')} against a near-certain rule{example}. "
+            f"Exceptions: {counted(answer.exceptions, 'row')} against {which}{example}. "
             "To list them: --save FILE, then rsql exceptions --model FILE."
         )
     by_reason: dict[str, list[str]] = {}

@@ -108,12 +108,18 @@ def _shortest(options: Search, space: Workspace, goal: Goal) -> Outcome:
         return search(goal, [run], start=required, pruned=pruned, explain=explain, progress=space.progress)[0]
 
     required, started, limit = options.required(space), time.monotonic(), allowed_seconds(options.time_limit)
-    first, random = greedy(goal.extremes.everything).chosen, np.random.default_rng(space.seed)
-    shortest = Shortest(goal, first, required, limit, random, space.progress)
+    first, random = greedy(goal.extremes.everything, 0), np.random.default_rng(space.seed)
+    if (taken := time.monotonic() - started) > limit:
+        warn(
+            "time_limit_passed",
+            f"The greedy reduct that it starts from took {taken:.2g} s, so no time was left to look for a shorter one.",
+        )
+    shortest = Shortest(goal, first.chosen, required, limit, random, space.progress)
     with suppress(OutOfTime), space.engine.until(started + limit):
         shortest.run(started)
     # Its steps are those of a greedy search among its own attributes, but it was chosen among all.
-    growth = greedy(shortest.best, options.explain or 0, options.prune)
+    as_it_is = taken > limit and all(pick.attribute in first.chosen for pick in first.picks)
+    growth = first if as_it_is else greedy(shortest.best, options.explain or 0, options.prune)
     verdicts = _judged(space, required, growth, [len(space.dataset.names)] * len(growth.picks))
     proven = len(growth.chosen) <= shortest.bound
     changes = {

@@ -73,6 +73,8 @@ class ModelColumn:
     def describe(self, codes: frozenset[int], *, by_bins: bool) -> str:
         """A range is named `by_bins` where the user knows those, and is an inequality otherwise."""
         values = [self.values[code] for code in sorted(codes)]
+        if not by_bins and values in ([None], list(self.values[: self.attribute.levels])):
+            return f"{self.name} is {'missing' if values == [None] else 'filled'}"
         if isinstance(self.binning, Bins) and values != [None]:
             bins = [code for code in codes if code < self.binning.count]
             label = self.binning.label(min(bins), max(bins), self.kind)
@@ -82,7 +84,7 @@ class ModelColumn:
             text = (
                 text if by_bins or label == "any" else self._as_inequality(self.binning, min(bins), max(bins))
             )
-            return text if len(bins) == len(codes) else f"({text} or NULL)"
+            return text if len(bins) == len(codes) else f"({text} or missing)"
         excluded = self.excluded(codes)
         shown = [show(value) for value in excluded or values]
         if len(shown) == 1:

@@ -36,6 +36,10 @@ class Probe:
         self._drop_weak(growth)
         return growth, verdicts
 
+    def first_pick(self) -> int | None:
+        step = self._step(Growth((), self.goal.tallies([()])[0]), self.pool, 0)
+        return None if step is None else step[0].attribute
+
     def _unused(self, chosen: Attributes) -> Array:
         return self.pool[~np.isin(self.pool, chosen)]
 

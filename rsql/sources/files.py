@@ -10,13 +10,11 @@ from typing import BinaryIO
 from rsql.engines.duckdb import LocalEngine
 from rsql.errors import FileError, warn
 from rsql.sources import arff, arrow_files, delimited, gct, geo, parquet, statistical, transposing, workbook
-from rsql.sources.folders import find, matching
+from rsql.sources.folders import find
 from rsql.sources.formats import format_of
 from rsql.sources.reading import Reading
 from rsql.sources.source import Origin, Source
 from rsql.sources.unpacking import DataFile, unpacked
-
-__all__ = ["locate", "matching", "read"]
 
 _READS_SEVERAL: dict[str, Callable[[LocalEngine, list[DataFile], str, Reading], Source]] = {
     "CSV": delimited.read,

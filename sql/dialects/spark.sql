@@ -29,6 +29,8 @@
 {% macro with_field(code, shift) %}| shiftleft(CAST({{ code }} AS BIGINT), {{ shift }}){% endmacro %}
 {% macro moved_bits(value, mask, start, new_start) %}shiftleft(shiftright({{ value }}, {{ start }}) & {{ mask }}, {{ new_start }}){% endmacro %}
 
+{# As a tree of CASEs, many columns' cuts are more than the JVM compiles. #}
+{% macro cuts_reached(x, cuts) %}size(filter(array({{ cuts | join("D, ") }}D), cut -> cut <= {{ x }})){% endmacro %}
 {% macro each_of(xs) %}explode(array({{ xs | join(", ") }})){% endmacro %}
 {% macro element(numbers, place) %}array({{ numbers | join(", ") }})[{{ place }}]{% endmacro %}
 

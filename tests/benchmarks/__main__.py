@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tests.benchmarks import harness
 
-SUITES = ["greedy", "databases", "families", "rules", "exhaustive", "files"]
+SUITES = ["explain", "greedy", "databases", "families", "rules", "exhaustive", "files"]
 
 
 def main():

@@ -86,7 +86,7 @@ def test_a_table_with_two_to_the_15_reducts_stops_cleanly_at_each_limit():
         assert sets(streamed) == sets(limited)
         small, brief = table.reducts(method="all", max_size=14), table.reducts(method="all", time_limit=1e-6)
         assert (len(small), small.complete, small.stopped) == (0, False, "max-size")
-        assert (len(brief), brief.complete, brief.stopped) == (1, False, "time-limit")
+        assert (len(brief), brief.complete, brief.stopped) == (0, False, "time-limit")
         whole = table.reducts(method="all", limit=2**15, time_limit=600)
         assert (whole.distinct, whole.complete) == (2**15, True)
 
@@ -98,8 +98,10 @@ def test_where_no_proof_is_tried_swaps_find_a_planted_pair(monkeypatch):
     with rsql.open(columns, decision="d") as table:
         assert len(table.reduct()) > 2
         assert set(table.reduct(method="shortest", time_limit=600)) == {"g7", "g23"}
-        hurried = table.reduct(method="shortest", time_limit=1e-6)
-        assert (hurried.proven, hurried.lower_bound, hurried.stopped) == (False, 2, "time-limit")
+        with pytest.warns(rsql.RsqlWarning, match="greedy reduct that it starts from"):
+            hurried = table.reduct(method="shortest", time_limit=1e-6)
+        assert (hurried.proven, hurried.lower_bound, hurried.stopped) == (False, 0, "time-limit")
+        assert hurried.attributes == table.reduct().attributes
 
 
 def test_importance_sets_causes_above_shuffled_columns():

@@ -28,6 +28,14 @@ class Window(NamedTuple):
     slice: float
 
 
+class Settled(NamedTuple):
+    """The rows of an outcome that a list gets right."""
+
+    rules: Sequence[Clauses]
+    decisions: list[int]  # of each rule, and of the default
+    outcome: int
+
+
 class Slices(NamedTuple):
     low: Array
     high: Array
@@ -61,7 +69,7 @@ class ListCounter:
             weight=relation.weight(choices.weight),
             starts=[] if only else starts,
         )
-        self._source = self._engine.define(coded, costly=not only and self._engine.can.scratch)
+        self._source = self._engine.define(coded) if only else self._engine.define_for_many_scans(coded)
         self._test = cache(self._write_test)
 
     def _write_test(self, clause: Clause) -> str:
@@ -86,9 +94,14 @@ class ListCounter:
         answer = self._engine.query(f"algorithms/concise/{question}", self._legend, **context)
         return [column.to_numpy() for column in answer.columns]
 
-    def value_counts(self, rule: Clauses, earlier: Sequence[Clauses]) -> Array:
+    def value_counts(
+        self, rule: Clauses, earlier: Sequence[Clauses] = (), settled: Settled | None = None
+    ) -> Array:
         """By slot, cell and outcome."""
-        place, n = self._ask("value_counts", rule=self._tests([rule])[0], earlier=self._tests(earlier))
+        context: dict[str, Any] = {"rule": self._tests([rule])[0], "earlier": self._tests(earlier)}
+        place, n = self._ask(
+            "value_counts", **context, settled=settled and (self._tests(settled.rules), *settled[1:])
+        )
         missed, cell, outcome = np.unravel_index(place, (2 ** len(rule), self._cells, self.outcomes))
         counts = np.zeros((len(rule) + 1, self._cells, self.outcomes))
         counts[_slots(missed), cell, outcome] = n

@@ -1,13 +1,14 @@
 """Grow rules one after another, each on the rows that those before it leave."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from rsql.counting.protocol import Array
 from rsql.rules.concise.clauses import Clauses, Menu, Offer
-from rsql.rules.concise.counting import ListCounter
+from rsql.rules.concise.counting import ListCounter, Settled
 from rsql.rules.refinements import evidence
 
 _PRIOR_WEIGHT = 0.025  # of the rows left: the m of the m-estimate
@@ -31,31 +32,47 @@ class Grower:
     counter: ListCounter
     menu: Menu
     most_conditions: int
+    default: int  # the outcome that needs no rules
 
     def rules_after(self, earlier: Sequence[Clauses], left: Array) -> Iterator[Clauses]:
         """`left` counts, by cell and outcome, the rows that the earlier rules do not take."""
         rules = list(earlier)
         while (totals := self.menu.of(left).sum(axis=0)).any():
             m = max(2.0, _PRIOR_WEIGHT * totals.sum())
-            # The commonest outcome is the default, and needs no rules.
             estimates = [
-                _Estimate(o, totals[o] / totals.sum(), m) for o in np.flatnonzero(totals).tolist() if o
+                _Estimate(o, totals[o] / totals.sum(), m)
+                for o in np.flatnonzero(totals).tolist()
+                if o != self.default
             ]
             offers = [(offer, estimate) for estimate in estimates if (offer := self._best(left, estimate))]
             if not offers:
                 return
             offer, estimate = max(offers, key=lambda pair: pair[0].rating)
-            rule, taken = self._grown((offer.clause,), rules, estimate)
+            rule, taken = self._grown(offer, estimate, partial(self.counter.value_counts, earlier=rules))
             rules.append(rule)
             left = left - taken
             yield rule
 
-    def _grown(self, rule: Clauses, earlier: list[Clauses], estimate: _Estimate) -> tuple[Clauses, Array]:
+    def rule_for_mistakes(self, settled: Settled) -> Clauses | None:
+        """A rule for those rows of an outcome that a list gets wrong."""
+        count = partial(self.counter.value_counts, settled=settled)
+        [pool] = count(())
+        totals = self.menu.of(pool).sum(axis=0)
+        estimate = _Estimate(
+            settled.outcome, totals[settled.outcome] / totals.sum(), totals[settled.outcome] / 2
+        )
+        offer = self._best(pool, estimate)
+        return self._grown(offer, estimate, count)[0] if offer else None
+
+    def _grown(
+        self, first: Offer, estimate: _Estimate, count: Callable[[Clauses], Array]
+    ) -> tuple[Clauses, Array]:
         """Add a condition, or replace one given the others, for as long as the estimate rises."""
+        rule: Clauses = (first.clause,)
         tried = set()
         while True:
             tried.add(rule)
-            counts = self.counter.value_counts(rule, earlier)
+            counts = count(rule)
             met = self.menu.of(counts[0]).sum(axis=0)
             steps = []
             for place in range(min(len(rule) + 1, self.most_conditions)):

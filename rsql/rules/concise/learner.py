@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
 
@@ -15,22 +14,18 @@ from rsql.rules.concise import roles
 from rsql.rules.concise.clauses import Clauses, Menu
 from rsql.rules.concise.counting import ListCounter
 from rsql.rules.concise.features import Feature, cell_starts, features_of
-from rsql.rules.concise.growing import Grower
 from rsql.rules.concise.outcomes import Outcomes
-from rsql.rules.concise.simplifying import Ranked, Simplifier, fits_of
+from rsql.rules.concise.searching import ListSearch
+from rsql.rules.concise.simplifying import fits_of
 from rsql.rules.concise.thresholds import placed
 from rsql.rules.concise.translating import translated
 from rsql.rules.model import Model, ModelColumn
-from rsql.rules.scores import log_likelihood
 from rsql.sources.source import MOST_BOUND_COLUMNS
 from rsql.workspace import Workspace
 
 MOST_RULES, MOST_CONDITIONS = 20, 4
 _MOST_SEARCHED_ROWS, _MOST_SEARCHED_CELLS = 300_000, 10_000_000
 _SCREENED_COLUMNS = 40
-_SPARE_RULES = 5  # grown beyond the limit, so that the list can keep its best
-_ROUNDS = 3
-_NEARLY_SETTLED = 0.4  # at most this share of the uncertainty is left
 
 
 @dataclass(frozen=True)
@@ -87,43 +82,15 @@ class Concise:
                 rows, names, {*self.codes, *rows.choices.categorical}, sum(self.outcomes.counts)
             )
             counter = ListCounter(rows, features, self.outcomes)
-            [everything] = counter.value_counts((), [])
+            [everything] = counter.value_counts(())
             each = np.split(everything, cell_starts(features)[1:-1])
             features = [
                 replace(f, has_nulls=bool(its[-1].any())) for f, its in zip(features, each, strict=True)
             ]
-            best = self._best_list(counter, Menu(features, len(usable), each[0].sum()), everything)
+            menu = Menu(features, len(usable), each[0].sum())
+            search = ListSearch(counter, menu, everything, self._most_conditions, self._space.progress)
+            best = search.best(self._most_rules, any_default=self.outcomes.target is None)
         return Draft(features, best.rules, best.counts, best.overlaps, each)
-
-    def _best_list(self, counter: ListCounter, menu: Menu, everything: Array) -> Ranked:
-        totals = menu.of(everything).sum(axis=0)
-        grower = Grower(counter, menu, self._most_conditions)
-        simplifier = Simplifier(counter, menu, totals, self._most_conditions)
-
-        def tidied(ranked: Ranked) -> Ranked:
-            exact = placed(counter, menu.features, ranked.rules, fits_of(ranked.counts))
-            return simplifier.rearranged(ranked if tuple(exact) == ranked.rules else simplifier.ranked(exact))
-
-        best = simplifier.ranked([])
-        for _ in range(_ROUNDS):
-            rules = list(best.rules)
-            left = counter.value_counts((), rules)[0] if rules else everything
-            for rule in islice(
-                grower.rules_after(best.rules, left), self._most_rules + _SPARE_RULES - len(rules)
-            ):
-                self._space.progress("learning rules", len(rules), self._most_rules + _SPARE_RULES)
-                rules.append(rule)
-            if len(rules) == len(best.rules):
-                break
-            self._space.progress("simplifying", 0, None)
-            trial = tidied(simplifier.refitted(simplifier.ranked(rules), 2))
-            trial = tidied(simplifier.refitted(simplifier.shortened(trial, self._most_rules), 4))
-            if log_likelihood(trial.counts).sum() > _NEARLY_SETTLED * log_likelihood(totals):
-                trial = tidied(simplifier.consolidated(trial))
-            if trial.worth <= best.worth:
-                break
-            best = trial
-        return best
 
     def on_all_rows(self, draft: Draft, searched: Subset) -> Model:
         """With thresholds placed by all rows, unless the search saw those already."""

@@ -8,7 +8,7 @@ from rsql.data.dataset import Dataset
 from rsql.data.preparing import nearly_identifies
 from rsql.data.subsets import Subset
 
-AN_ID, ONE_VALUE = "nearly every row has its own value", "it has one value"
+AN_ID, ONE_VALUE = "a value for nearly every row", "one value only"
 
 _NAME_OF_A_CODE = re.compile(
     r"(^|[\W_])(?i:id|code|key|no|nr|number|zip|zipcode|postcode)$|[a-z](Id|ID|Code)$"

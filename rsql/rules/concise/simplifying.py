@@ -71,10 +71,23 @@ class Simplifier:
             current = self.ranked(_after(current.rules, [max(drops, key=lambda move: move.gain)]))
         return current
 
+    def promoted(self, current: Ranked) -> Ranked:
+        """Move each rule on trial as high as it goes at no loss, since others may then stop steering round it."""
+        for clauses in reversed(current.rules):
+            if clauses in current.rules[1:]:
+                rule = current.rules.index(clauses)
+                highest = int(np.argmax(self._gains_by_place(current, rule, 0) > -AS_GOOD))
+                if highest < rule:
+                    trial = self.rearranged(
+                        self.ranked(_after(current.rules, [Move(0, rule, clauses, highest)]))
+                    )
+                    current = trial if trial.worth > current.worth + AS_GOOD else current
+        return current
+
     def consolidated(self, current: Ranked) -> Ranked:
         """Drop each rule on trial, since another may widen to take its rows. No single move finds that."""
         for rule in reversed(range(len(current.rules))):
-            if rule < len(current.rules):
+            if rule < len(current.rules) and _has_a_sibling(current, rule):
                 trial = self.ranked(_after(current.rules, [self._drop(current, rule)]))
                 trial = self.rearranged(self.refitted(trial, 2))
                 current = trial if trial.worth > current.worth else current
@@ -107,17 +120,22 @@ class Simplifier:
         loss = log_likelihood(current.counts).sum() - log_likelihood(self._without(current, rule)).sum()
         return Move(self._charge(current.rules[rule]) - loss, rule, (), rule)
 
+    def _gains_by_place(self, current: Ranked, rule: int, slot: int) -> Array:
+        """Of putting a rule before each other one, without the condition in that slot."""
+        others = self._without(current, rule)
+        met = current.overlaps[rule, 0] + (current.overlaps[rule, slot] if slot else 0)
+        above = np.cumsum(log_likelihood(others)) - log_likelihood(others)
+        below = log_likelihood(others - met)[::-1].cumsum()[::-1]
+        itself = log_likelihood(met[::-1].cumsum(axis=0)[::-1])
+        return np.asarray(above + itself + below - log_likelihood(current.counts).sum())
+
     def _rearrangements(self, current: Ranked) -> Iterator[Move]:
         """For each rule the best of: dropping it, moving it, and dropping a condition wherever it then goes."""
         now = log_likelihood(current.counts).sum()
         for rule, clauses in enumerate(current.rules):
-            others, moves = self._without(current, rule), [self._drop(current, rule)]
-            untouched = np.cumsum(log_likelihood(others)) - log_likelihood(others)
+            moves = [self._drop(current, rule)]
             for slot in range(len(clauses) + 1 if len(clauses) > 1 else 1):
-                met = current.overlaps[rule, 0] + (current.overlaps[rule, slot] if slot else 0)
-                robbed = log_likelihood(others - met)[::-1].cumsum()[::-1]
-                gains = untouched + robbed + log_likelihood(met[::-1].cumsum(axis=0)[::-1]) - now
-                gains += clauses[slot - 1].charge if slot else 0
+                gains = self._gains_by_place(current, rule, slot) + (clauses[slot - 1].charge if slot else 0)
                 before = rule if gains[rule] > gains.max() - AS_GOOD else int(gains.argmax())
                 kept = tuple(clause for place, clause in enumerate(clauses, 1) if place != slot)
                 moves.append(Move(float(gains[before]), rule, kept, before))
@@ -147,3 +165,11 @@ def _after(rules: Sequence[Clauses], moves: Sequence[Move]) -> list[Clauses]:
     places = {rule: ((rule, 1), clauses) for rule, clauses in enumerate(rules)}
     places |= {move.rule: ((move.before, int(move.before == move.rule)), move.clauses) for move in moves}
     return [clauses for _, clauses in sorted(places.values(), key=lambda pair: pair[0]) if clauses]
+
+
+def _has_a_sibling(current: Ranked, rule: int) -> bool:
+    """Whether another rule has its outcome, and a condition on one of its features."""
+    outcomes = current.counts.argmax(axis=1)
+    features = [{clause.feature for clause in clauses} for clauses in current.rules]
+    alike = (other for other in range(len(features)) if other != rule and outcomes[other] == outcomes[rule])
+    return any(features[other] & features[rule] for other in alike)
