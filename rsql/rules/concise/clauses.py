@@ -87,11 +87,15 @@ class Menu:
     def of(self, counts: Array, feature: int = 0) -> Array:
         return counts[self.starts[feature] : self._nulls[feature] + 1]
 
-    def best(self, merit: Array, n: Array, order: Array, rate: Rating) -> Offer | None:
-        """A set of values is the first few by `order`, or all but the last few."""
-        sums = np.zeros((2, self.cells + 1))
-        sums[:, :-1] = merit, n
-        total = self.of(sums.T).sum(axis=0)[:, None, None]
+    def best(
+        self, merit: Array, n: Array, order: Array, rate: Rating, only: int | None = None
+    ) -> Offer | None:
+        """On any feature, or `only` one. A set of values is the first few by `order`, or all but the last few."""
+        sums, cells = np.zeros((2, self.cells + 1)), slice(self.cells)
+        if only is not None:
+            cells = slice(self.starts[only], self._nulls[only] + 1)
+        sums[:, cells] = merit[cells], n[cells]
+        total = self.of(sums.T, only or 0).sum(axis=0)[:, None, None]
         best = None
         for shape in (*self._thresholds(sums), *self._sets(sums, total, order), *self._missing(sums, total)):
             if not shape.charges.size:

@@ -115,11 +115,14 @@ class ListCounter:
         return counts
 
     def gains(self, rules: Sequence[Clauses], fits: Array) -> tuple[Array, Array]:
-        """The gain and the rows, by rule, slot and cell. `fits` are the logs of each rule's shares."""
-        place, gain, n = self._ask("gains", rules=self._tests(rules), fits=self._in_units(fits))
-        state, cell = np.divmod(place, self._cells)
-        sums = np.zeros((2, len(rules), max(map(len, rules)) + 1, self._cells))
-        sums[:, state % len(rules), _slots(state // len(rules)), cell] = gain / self._unit, n
+        """The gain and the rows, by rule, slot and cell: a condition's slot has only its own feature's cells."""
+        features, slots = [[clause.feature for clause in rule] for rule in rules], max(map(len, rules)) + 1
+        place, gain, n = self._ask(
+            "gains", rules=self._tests(rules), features=features, fits=self._in_units(fits)
+        )
+        missed, cell, rule = np.unravel_index(place, (2**slots, self._cells, len(rules)))
+        sums = np.zeros((2, len(rules), slots, self._cells))
+        sums[:, rule, _slots(missed), cell] = gain / self._unit, n
         return sums[0], sums[1]
 
     def near_thresholds(

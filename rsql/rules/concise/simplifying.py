@@ -143,14 +143,16 @@ class Simplifier:
                 yield best
 
     def _refits(self, current: Ranked) -> Iterator[Move]:
-        """For each rule the best of: adding a condition, and replacing one."""
+        """For each rule the best of: adding a condition, and replacing one by another on its feature."""
         gains, rows = self._counter.gains(current.rules, fits_of(current.counts))
         for rule, clauses in enumerate(current.rules):
             now, moves = self._menu.of(gains[rule, 0]).sum(), []
             for place in range(min(len(clauses) + 1, self._most_conditions)):
-                slots = [0, place + 1] if place < len(clauses) else [0]
+                slots, only = (
+                    ([0, place + 1], clauses[place].feature) if place < len(clauses) else ([0], None)
+                )
                 gain, n = gains[rule, slots].sum(axis=0), rows[rule, slots].sum(axis=0)
-                if offer := self._menu.best(gain, n, gain, lambda gain, _, charge: gain - charge):
+                if offer := self._menu.best(gain, n, gain, lambda gain, _, charge: gain - charge, only):
                     saved = clauses[place].charge if place < len(clauses) else 0
                     changed = (*clauses[:place], offer.clause, *clauses[place + 1 :])
                     # A round threshold may cost a little, and must not be undone for that.

@@ -1,18 +1,19 @@
-{# What the rows of each value would gain in each rule, which prices adding or replacing a condition within the list.
-   In:  source, cells, rules, fits (see parts.sql).
-   Out: place (the state of overlaps.sql and the cell, as the digits of one number), gain, n.
-   Rows that an earlier rule takes do not count. #}
-{% from "algorithms/concise/parts.sql" import at_most_one, gain, placed %}
-{% set states = [] %}
-{% for rule in rules %}
-    {% set m = "m%d" % loop.index0 %}
-    {% set _ = states.append("CASE WHEN taker >= %d AND %s THEN %s * %d + %d END" % (loop.index0, at_most_one(m, rule), m, rules | length, loop.index0)) %}
+{# What the rows of each value gain in each rule, which prices adding a condition, or refitting one, within the list.
+   In:  source, cells, rules, features (of each condition of each rule), fits (see parts.sql).
+   Out: place (missed, cell and rule as the digits of one number), gain, n.
+   A row counts in all its cells for the rule that takes it. For each earlier rule of which it misses just one
+   condition, it counts in its cell of that condition's feature. #}
+{% from "algorithms/concise/parts.sql" import gain, placed %}
+{% set count, places = rules | length, [] %}
+{% for cell in cells %}{% set _ = places.append("CASE WHEN taker < %d THEN %s * %d + taker END" % (count, cell, count)) %}{% endfor %}
+{% for of_rule in features %}
+    {% set rule = loop.index0 %}
+    {% set place %}CASE WHEN taker > {{ rule }} THEN CASE m{{ rule }}
+        {%- for feature in of_rule %} WHEN {{ 2 ** loop.index0 }} THEN (c{{ feature }} + CAST({{ 2 ** loop.index0 * all_cells }} AS BIGINT)) * {{ count }} + {{ rule }}{% endfor %} END END{% endset %}
+    {% set _ = places.append(place) %}
 {% endfor %}
-{{ placed(source, rules, cells) }}, priced AS (
-    SELECT CAST(state AS BIGINT) * {{ all_cells }} AS start, {{ cells | join(", ") }}, n, {{ gain("state %% %d" % rules | length, fits) }} AS gain
-    FROM (SELECT taker, heir, d, n, {{ cells | join(", ") }}, {{ dialect.each_of(states) }} AS state FROM placed) AS each_rule
-    WHERE state IS NOT NULL {{ dialect.unmerged }}
-)
-SELECT start + cell AS place, CAST(sum(gain) AS BIGINT) AS gain, CAST(sum(n) AS BIGINT) AS n
-FROM (SELECT start, gain, n, {{ dialect.each_of(cells) }} AS cell FROM priced) AS each_cell
-GROUP BY 1
+{{ placed(source, rules, cells) }}
+SELECT place, CAST(sum({{ gain("place %% %d" % count, fits) }}) AS BIGINT) AS gain, CAST(sum(n) AS BIGINT) AS n
+FROM (SELECT taker, heir, d, n, {{ dialect.each_of(places) }} AS place FROM placed) AS each_cell
+WHERE place IS NOT NULL
+GROUP BY place
