@@ -18,6 +18,7 @@ from rsql.explain.explanation import Explanation
 from rsql.present import stored
 from rsql.present.output import StrPath
 from rsql.reducts import checks
+from rsql.reducts.advice import with_useful_columns
 from rsql.reducts.enumeration import FamilySearch, Keys
 from rsql.reducts.family import Family
 from rsql.reducts.importance import Importance, importance
@@ -215,7 +216,7 @@ class DecisionTable:
     @_question
     def inspect(self) -> inspection.Inspection:
         """Each column's type, distinct values and NULLs, and the flags that the table needs."""
-        return inspection.inspect(self._space.dataset, self._space.notices)
+        return with_useful_columns(self._space, inspection.inspect(self._space.dataset, self._space.notices))
 
     @_question
     def dependency(self, using: Columns = None) -> answers.Dependency:

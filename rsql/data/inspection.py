@@ -17,6 +17,8 @@ from rsql.present.display import Grid, show
 from rsql.present.results import Result
 
 _MANY_CODES = 100
+MOST_KEPT_CODES = 20
+_LEAST_ROWS_FOR_MDL = 500
 _MOST_DECISIONS = 50
 _MOST_FLAGS = 20
 _MOST_LISTED_COLUMNS = 256
@@ -41,6 +43,7 @@ class Inspection(Result):
     warnings: tuple[str, ...]
     flags: tuple[str, ...]  # command-line arguments that follow the advice
     notices: tuple[Notice, ...]  # the warnings, with their codes
+    _narrowed: bool = False  # whether the flags keep only the columns that beat chance
 
     def to_arrow(self) -> pa.Table:
         texts = [
@@ -64,6 +67,9 @@ class Inspection(Result):
             f"{counted(self.rows, 'row')}, {counted(len(self.columns), 'column')}",
             Grid.head(table.drop_columns(unused), rows=80 if len(self.columns) <= 80 else 20),
             f"Suggested flags: {shlex.join(self.flags)}" if self.flags else "No column needs a flag.",
+            *["The -a keeps the columns that beat chance: with the rest, exact rules would memorise."]
+            * self._narrowed,
+            *["`rsql explain` needs none of these, and says what holds on new rows."] * bool(self.flags),
         ]
 
 
@@ -98,7 +104,7 @@ def _advice(dataset: Dataset, column: Attribute) -> str:
     numeric = column.kind in ORDERED and column.name not in dataset.choices.categorical
     if nearly_identifies(column.size, dataset.rows):
         # Counts and years can be nearly unique too, but on a wide table none of them is an id.
-        measured = is_measurement(column.kind) or column.levels < 0.9 * dataset.rows or is_wide_table(dataset)
+        measured = is_measurement(column.kind) or column.levels < 0.98 * dataset.rows or is_wide_table(dataset)
         return "bin" if numeric and measured else "exclude"
     if numeric:
         return "bin" if column.levels > FEW_VALUES else ""
@@ -118,14 +124,19 @@ def is_wide_table(dataset: Dataset) -> bool:
 
 
 def suggested_method(dataset: Dataset) -> str:
-    return "sigma" if is_wide_table(dataset) else "quantile:4"
+    if is_wide_table(dataset):
+        return "sigma"
+    learnable = dataset.decisions and dataset.decision_size <= _MOST_DECISIONS
+    return "mdl" if learnable and dataset.rows >= _LEAST_ROWS_FOR_MDL else "quantile:4"
 
 
 def _flags(dataset: Dataset, columns: tuple[ColumnSummary, ...]) -> tuple[str, ...]:
     flags = []
     for column in [column for column in columns if column.advice in ("exclude", "top")][:_MOST_FLAGS]:
         flags += (
-            ["-x", column.name] if column.advice == "exclude" else ["--discretize", f"{column.name}=top:20"]
+            ["-x", column.name]
+            if column.advice == "exclude"
+            else ["--discretize", f"{column.name}=top:{MOST_KEPT_CODES}"]
         )
     method = suggested_method(dataset)
     to_bin = [column for column in columns if column.advice == "bin"]

@@ -63,7 +63,7 @@ def warn_of_columns(dataset: Dataset) -> None:
         warn(
             "near_key",
             f"Nearly every row has its own value of {some(identifying)}, which makes a short and "
-            f"useless reduct: {', or '.join(cures)}.",
+            f"useless reduct: {', or '.join(cures)}. `rsql explain` and --learner concise are not affected.",
         )
     uncut = [name for name, binning in dataset.choices.learnt.items() if binning.count == 1]
     if constant := dataset.constant + uncut:

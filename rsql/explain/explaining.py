@@ -57,7 +57,8 @@ def explain(space: Workspace, options: Learning, test: Any, reading: dict[str, A
     with space.engine.scope(), ExitStack() as resources:
         concise = Concise(space, outcomes, dataset.positions(None), options.max_rules, options.max_conditions)
         aside = _left_out_earlier(space) | concise.set_aside
-        blank = replace(blank, set_aside=tuple(aside), reasons=aside)
+        ids = dataset.choices.ids or tuple(name for name in aside if aside[name] == roles.AN_ID)[:1]
+        blank = replace(blank, set_aside=tuple(aside), reasons=aside, ids=ids)
         if not concise.usable:
             return replace(
                 blank, reason=f"No column can explain {blank.decision}: each is an id, or has one value."
@@ -158,7 +159,7 @@ class _Explainer:
         *rules, default = self._checked(model, trial.by_final_rule())
         is_rule = _is_the_rule(scores, rules)
         leaking, without_leaks = self._leaks(trial, scores, is_rule)
-        exceptions, examples = self._exceptions(model, is_rule)
+        exceptions, examples = self._exceptions(model, is_rule, blank.ids)
         return replace(
             blank,
             verdict="rule" if is_rule else "tendency",
@@ -255,15 +256,13 @@ class _Explainer:
             settling, "it alone nearly settles an outcome that the rest cannot"
         ), rest.scores()
 
-    def _exceptions(self, model: Model, is_rule: bool) -> tuple[int, tuple[str, ...]]:
+    def _exceptions(self, model: Model, is_rule: bool, ids: tuple[str, ...]) -> tuple[int, tuple[str, ...]]:
         counts, decisions, dataset = rule_counts(model), np.array(model.rule_decisions), self._space.dataset
         wrong = counts.sum(axis=1) - counts[np.arange(len(counts)), decisions]
         by_guessing = 1 - np.array(model.counts)[decisions] / dataset.rows
         sure = is_rule | (
             wrong <= np.minimum(_ERRORS_WHEN_NEAR_CERTAIN, _OF_A_GUESS * by_guessing) * counts.sum(axis=1)
         )
-        aside = [name for name, reason in self._concise.set_aside.items() if reason == roles.AN_ID]
-        ids = list(dataset.choices.ids) or aside[:1]
         if not ids or not wrong[sure].any():
             return int(wrong[sure].sum()), ()
         first = mistakes(

@@ -42,6 +42,7 @@ class Explanation(Result):
     default: CheckedRule | None = None  # for the rows that no rule takes
     held_out: HeldOut | None = None
     exceptions: int = 0
+    ids: tuple[str, ...] = ()  # the columns that name a row, given or found
     first_exceptions: tuple[str, ...] = ()
     leaks: tuple[str, ...] = ()
     without_leaks: HeldOut | None = None

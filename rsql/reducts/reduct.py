@@ -21,11 +21,15 @@ from rsql.workspace import Workspace
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+MEMORISES = (
+    "It leaves about one row a class, so it tells these rows apart and may say nothing of new ones. "
+    "`rsql explain` finds what holds on new rows."
+)
 _STOPS = {
     "holds": "",
     "time-limit": "",
     "decided": "Every row is decided.",
-    "chance": "No other attribute beats chance.",
+    "chance": "No other attribute beats chance by enough to help on new rows.",
     "exhausted": "No attribute is left.",
 }
 
@@ -72,6 +76,7 @@ class Reduct(Result):
     k_all_rows: float | None = None
     proven: bool | None = None  # for `shortest`: none is smaller
     lower_bound: int | None = None
+    memorises: bool = False  # whether it leaves about one row a class
     _explain: bool = False
 
     def __iter__(self) -> Iterator[str]:
@@ -119,6 +124,8 @@ class Reduct(Result):
         if self.proven is not None:
             unproven = f"Not proven shortest within the time limit. None has fewer than {self.lower_bound}."
             parts.append("Proven: none is shorter." if self.proven else unproven)
+        if self.memorises:
+            parts.append(MEMORISES)
         if self.k_all_rows is not None:
             parts.append(f"That was a sample. On all {self.all_rows:,} rows, k = {self.k_all_rows:.3f}.")
         if self.start:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rsql.clusters.pools import NARROWING, Narrowing
-from rsql.counting.protocol import Attributes
+from rsql.counting.protocol import Attributes, Question
 from rsql.errors import OptionError, OutOfTime, check_at_least, some, warn
 from rsql.reducts.enumeration import allowed_seconds
 from rsql.reducts.reduct import Reduct, steps_of
@@ -27,6 +27,7 @@ from rsql.sources.source import Columns
 from rsql.workspace import Workspace
 
 _RECORDED_RUNNERS_UP = 3
+_FEW_ROWS_A_CLASS = 2
 
 
 class Outcome(NamedTuple):
@@ -72,6 +73,7 @@ class Search(Narrowing):
             pruned=self.prune,
             all_rows=whole.dataset.rows if whole else None,
             k_all_rows=whole.k(whole.counter.tallies([growth.chosen])[0]) if whole else None,
+            memorises=_memorises(space, growth, verdicts),
             _explain=bool(self.explain),
         )
         return replace(reduct, **changes)
@@ -86,6 +88,18 @@ class Search(Narrowing):
     @property
     def runners_up(self) -> int:
         return _RECORDED_RUNNERS_UP if self.explain is None else self.explain
+
+
+def _memorises(space: Workspace, growth: Growth, verdicts: list[Verdict]) -> bool:
+    if not space.dataset.decisions or not growth.chosen:
+        return False
+    enough = space.dataset.rows / _FEW_ROWS_A_CLASS
+    if verdicts and (
+        verdicts[-1].classes <= enough or all(pick.attribute in growth.chosen for pick in growth.picks)
+    ):
+        return verdicts[-1].classes > enough
+    [chances] = space.counter.chances([Question(growth.chosen[:-1], np.array(growth.chosen[-1:]))])
+    return bool(chances.of("classes")[0] > enough)
 
 
 def _grown(options: Search, space: Workspace, goal: Goal) -> Outcome:
@@ -144,7 +158,7 @@ def _judged(space: Workspace, start: Attributes, growth: Growth, tried: list[int
             "weak_picks",
             f"{len(weak)} of {len(growth.chosen)} picks did not beat chance: {some(space.dataset.named(weak))}. "
             "Such a pick fits these rows, and may say nothing about others. "
-            "--method probe keeps only what beats chance.",
+            "`rsql explain` finds what holds on new rows, and --method probe keeps only what beats chance.",
         )
     return verdicts
 

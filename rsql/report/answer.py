@@ -1,109 +1,99 @@
-"""The answer in plain words."""
+"""The top of the report: what holds on new rows."""
 
-from statistics import median
+from collections.abc import Callable
 
-from rsql.errors import counted
-from rsql.present.display import percent, show
-from rsql.report.findings import SHUFFLES, Findings
-from rsql.report.page import Answer
-from rsql.table import workspace_of
+from rsql.explain import wording
+from rsql.explain.explanation import Explanation
+from rsql.present.display import Grid, percent, show
+from rsql.present.results import summary_of
+from rsql.report.findings import Findings
+from rsql.report.page import Answer, Bar, Part, Table
+from rsql.report.sentences import exact_lead, exact_sentences
+from rsql.table import DecisionTable, workspace_of
+
+_SHOWN_EXCEPTIONS = 20
 
 
-def answer(findings: Findings) -> Answer:
-    table, chosen = findings.table, findings.answer
-    decision, size = ", ".join(table.decision), len(chosen)
-    some = f"{size:,} of {counted(len(table.attributes), 'column')}"
-    if not chosen:
-        one_value = findings.decided.positive == table.rows
-        lead = (
-            f"Every row has the same {decision}."
-            if one_value
-            else f"No column tells anything about {decision}."
-        )
-    elif chosen is findings.probe:
-        lead = f"{some} {'bear' if size > 1 else 'bears'} on {decision} beyond chance:"
-    else:
-        how = "in these rows" if findings.weak else "as well as all do"
-        lead = f"{some} {'decide' if size > 1 else 'decides'} {decision} {how}:"
-    figures = [(percent(findings.decided.gamma), "of the rows decided for certain")]
-    if findings.scores:
-        score = findings.scores[0].evaluation
-        figures.append(
-            (percent(score.accuracy), f"right on unseen rows, against {percent(score.baseline)} by guessing")
-        )
-    figures.append((f"{findings.conflicts.rows:,}", "rows contradict others"))
-    sentences = [
-        _how_well(findings),
-        _beside_chance(findings),
-        shuffles(findings),
-        *accuracy(findings),
-        _undecidable(findings),
-    ]
+def answer(explanation: Explanation, findings: Findings) -> Answer:
+    """A table on which nothing can be tested is described exactly instead, and said to be."""
+    if explanation.reason and findings.rules is not None:
+        sentences = [*exact_sentences(findings), explanation.reason]
+        return Answer(exact_lead(findings), findings.exact.attributes, findings.exact.method, sentences, [])
+    lead, *sentences = explanation.summary
     return Answer(
-        lead, chosen.attributes, chosen.method, [sentence for sentence in sentences if sentence], figures
+        lead,
+        tuple(driver.name for driver in explanation.drivers),
+        "explain",
+        sentences,
+        _figures(explanation),
     )
 
 
-def _how_well(findings: Findings) -> str:
-    if not findings.answer:
-        return ""
-    rows, positive = findings.table.rows, findings.decided.positive
-    they = "They settle" if len(findings.answer) > 1 else "It settles"
-    certain = f"{they} {positive:,} of the {counted(rows, 'row')} for certain"
-    if findings.answer is findings.exact:
-        return f"{certain}, which is all that the whole table can."
-    return f"{certain}, and in all remove {percent(findings.explained)} of the uncertainty (gini impurity)."
-
-
-def _beside_chance(findings: Findings) -> str:
-    if not findings.exact:
-        return ""
-    if not findings.weak:
-        return "Each of them beats chance." if len(findings.exact) > 1 else "It beats chance."
-    if findings.probe:
-        return (
-            f"An exact reduct takes {counted(len(findings.exact), 'column')}, but {len(findings.weak):,} of its picks "
-            "did no better than chance, so this answer comes from probe, which keeps only what does."
+def _figures(explanation: Explanation) -> list[tuple[str, str]]:
+    scores = explanation.held_out
+    if explanation.verdict == "nothing" or scores is None:
+        return []
+    figures = []
+    if scores.accuracy > scores.baseline and not wording.is_rare(explanation):
+        figures.append(
+            (
+                percent(scores.accuracy),
+                f"right on unseen rows, against {percent(scores.baseline)} by guessing",
+            )
         )
-    if findings.probe is None:
-        return (
-            f"{len(findings.weak):,} of them did no better than chance, and may say nothing about other rows."
+    if (
+        scores.recall is not None
+        and scores.flagged is not None
+        and (explanation.verdict != "rule" or not figures)
+    ):
+        outcome = f"{explanation.decision} = {show(explanation.target)}"
+        figures.append(
+            (percent(scores.recall), f"of unseen {outcome} found, in {percent(scores.flagged)} of the rows")
         )
-    return (
-        "But no column beats chance on its own, so take this as a description of these rows. There may be "
-        "too few of them, or the columns may matter only together."
+    if explanation.without_leaks:
+        figures.append((f"{explanation.without_leaks.auc or 0.5:.2f}", "AUC without the possible leak"))
+    if scores.auc is not None:
+        figures.append((f"{scores.auc:.2f}", "AUC on unseen rows; 0.5 is a coin toss"))
+    return figures + [(f"{explanation.exceptions:,}", "rows break the rules")] * (
+        explanation.verdict == "rule"
     )
 
 
-def shuffles(findings: Findings) -> str:
-    if not (sizes := findings.shuffled_sizes):
-        return ""
-    typical = f"With the decisions shuffled, a reduct typically has {show(float(median(sizes)))} columns"
-    if findings.as_short_by_chance:
-        return (
-            f"{typical}. The real one, with {len(findings.exact)}, is no shorter than in "
-            f"{findings.as_short_by_chance} of {SHUFFLES} shuffles, so its shortness is no evidence."
-        )
-    return f"{typical}. The real one, with {len(findings.exact)}, is shorter than in all {SHUFFLES} shuffles."
-
-
-def accuracy(findings: Findings) -> list[str]:
-    sentences = []
-    for _, score in findings.scores:
-        what = "An ensemble of reducts gets" if score.learner == "ensemble" else "The rules get"
-        gain = "against" if score.accuracy > score.baseline else "which is no better than the"
-        sentences.append(
-            f"{what} {percent(score.accuracy)} of unseen rows right, {gain} {percent(score.baseline)} for "
-            f"always guessing the commonest decision ({score.folds}-fold cross-validation)."
-        )
-    return sentences
-
-
-def _undecidable(findings: Findings) -> str:
-    if not findings.conflicts.count:
-        return "No rows contradict each other: all the columns together decide every row."
-    binned = " (as binned)" if workspace_of(findings.table).dataset.binnings() else ""
-    return (
-        f"{counted(findings.conflicts.rows, 'row')} cannot be decided at all: each agrees with another on every "
-        f"column{binned}, yet has a different outcome."
+def parts_that_hold(
+    explanation: Explanation, table: DecisionTable, command: Callable[..., str]
+) -> list[Part]:
+    if not explanation.rules:
+        return []
+    by_target = wording.shows_target(explanation)
+    bars = [
+        [
+            Bar("strong", (rule.target_share if by_target else rule.confidence) or 0),
+            *(
+                Bar("tick", x)
+                for x in [rule.held_out_target_share if by_target else rule.held_out_confidence]
+                if x is not None
+            ),
+        ]
+        for rule in wording.with_default(explanation)
+    ]
+    legend = {"strong": "on all rows", "tick": "on rows that the rules never saw"}
+    rules = Part("rules", "The rules", [wording.HOW_TO_READ, Table(wording.grid(explanation), bars, legend)])
+    rules.commands.append(command("explain", save="model.json"))
+    rules.sql = explanation.to_sql(workspace_of(table).origin.dialect or "duckdb")
+    rules.sql_note = "The rules as one expression, for a view."
+    if explanation.verdict != "rule" or not explanation.exceptions:
+        return [rules]
+    ids = explanation.ids
+    wrong = table.exceptions(model=explanation, id=ids)
+    rows = wrong.to_arrow()
+    theirs = [name for name in rows.column_names if name not in ("confidence", "rule")]
+    exceptions = Part(
+        "exceptions",
+        "Rows that break them",
+        [*summary_of(wrong), Table(Grid.head(rows, theirs, _SHOWN_EXCEPTIONS))],
     )
+    ignored = dict.fromkeys(
+        ("attributes", "exclude", "discretize", "categorical", "sample_rows", "seed", "ignore_case")
+    )
+    exceptions.commands.append(command("exceptions", model="model.json", id=ids or None, **ignored))
+    return [rules, exceptions]

@@ -6,7 +6,8 @@ from typing import Any
 
 from rsql.engines.dialects import Statement
 from rsql.errors import InputError, counted, silenced
-from rsql.report.answer import answer
+from rsql.explain.explanation import Explanation
+from rsql.report.answer import answer, parts_that_hold
 from rsql.report.commands import command_line
 from rsql.report.findings import Findings
 from rsql.report.fitting import fit
@@ -15,13 +16,14 @@ from rsql.report.parts import Parts
 from rsql.table import DecisionTable, workspace_of
 
 _TITLES = {
-    "regions": "What is certain",
+    "exact": "These rows only",
+    "regions": "What is certain in these rows",
     "conflicts": "Rows that contradict each other",
     "core": "The core",
     "reduct": "The reduct, step by step",
     "alternatives": "Other reducts",
     "dendrogram": "Columns that are alike",
-    "rules": "Rules",
+    "exact_rules": "Exact rules",
 }
 _MOST_SQL = 8_000
 
@@ -30,13 +32,13 @@ def build(table: DecisionTable, source: str, options: dict[str, Any]) -> Report:
     """`source` and `options` are those that opened the table. The warnings go on the page."""
     workspace_of(table).need_decision("A report")
     with silenced():
+        explanation, made, left_out = _explained(table, source, options)
         fitted = fit(table, options)
         space, findings = workspace_of(fitted.table), Findings(fitted.table)
         label = Path(source).name if Path(source).is_file() else space.dataset.source.label
         if not (space.origin.table or space.origin.query):
             space.origin = replace(space.origin, table=("my_table",))
         parts = Parts(findings, lambda name, **more: command_line(name, source, fitted.options | more))
-        made, left_out = [], []
         for key, title in _TITLES.items():
             part = Part(key, title)
             space.engine.recorded = []
@@ -45,25 +47,38 @@ def build(table: DecisionTable, source: str, options: dict[str, Any]) -> Report:
             except InputError as refusal:
                 left_out.append(f"{title}: {refusal}")
                 continue
-            _attach_sql(
-                part,
-                space.engine.recorded,
-                space.origin.file is not None or not space.dataset.source.from_text,
-            )
-            made.append(part)
+            if part.commands:
+                stands_alone = space.origin.file is not None or not space.dataset.source.from_text
+                _attach_sql(part, space.engine.recorded, stands_alone)
+            made += [part] * bool(part.blocks)
         if not findings.local and findings.wide:
             left_out.append("Shuffles need the rows here: add --pull or --sample-rows.")
         counts = f"{counted(findings.table.rows, 'row')}, {counted(len(findings.table.attributes), 'column')}"
         return Report(
             f"What decides {', '.join(findings.table.decision)}",
             f"{label}: {counts}",
-            answer(findings),
+            answer(explanation, findings),
+            explanation,
             list(space.notices),
             fitted.choices,
             left_out,
             made,
             command_line("report", source, options),
         )
+
+
+def _explained(
+    table: DecisionTable, source: str, options: dict[str, Any]
+) -> tuple[Explanation, list[Part], list[str]]:
+    """With its parts, and what is left out."""
+    try:
+        explanation = table.explain()
+    except InputError as refusal:
+        return Explanation("nothing", ", ".join(table.decision), table.rows, str(refusal)), [], [str(refusal)]
+    parts = parts_that_hold(
+        explanation, table, lambda name, **more: command_line(name, source, options | more)
+    )
+    return explanation, parts, []
 
 
 def _attach_sql(part: Part, statements: list[Statement], stands_alone: bool) -> None:

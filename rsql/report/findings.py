@@ -3,14 +3,13 @@
 import math
 from contextlib import closing
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from rsql.data.inspection import is_wide_table
 from rsql.reducts.reduct import Reduct
 from rsql.regions.answers import Conflicts, Dependency
-from rsql.rules.evaluation import Evaluation
 from rsql.rules.rule_set import RuleSet
 from rsql.search.goal import Extremes, Goal
 from rsql.search.proposers import Pool
@@ -23,12 +22,6 @@ _FEW_ROWS = 30
 _MOST_EXACT_RULES = 60
 _MOST_CLUSTERED = 2_500
 _PAIR_ROWS = 500_000_000  # pairs of attributes times rows, which take some seconds to count
-_RARE = 0.1
-
-
-class Scored(NamedTuple):
-    options: dict[str, Any]
-    evaluation: Evaluation
 
 
 class Findings:
@@ -48,22 +41,13 @@ class Findings:
 
     @cached_property
     def probe(self) -> Reduct | None:
+        """Where it would have to shuffle, the explanation has already said what it finds."""
         shuffles = len(self.table.attributes) > self.table.rows
-        return self.table.reduct(method="probe") if self.weak and (self.local or not shuffles) else None
-
-    @property
-    def answer(self) -> Reduct:
-        return self.probe or self.exact
+        return self.table.reduct(method="probe") if self.weak and not shuffles else None
 
     @cached_property
     def decided(self) -> Dependency:
-        return self.table.dependency(self.answer)
-
-    @property
-    def explained(self) -> float:
-        """The share of the gini impurity that the answer removes."""
-        [tally] = self._space.counter.tallies([self._space.dataset.positions(self.answer)])
-        return float(1 - tally.gini / self._space.extremes.empty.gini)
+        return self.table.dependency(self.exact)
 
     @property
     def enough(self) -> tuple[str, ...] | None:
@@ -110,38 +94,17 @@ class Findings:
         return {"clusters": count if count <= FEW_ATTRIBUTES else 20, "screen": screen}
 
     @cached_property
-    def rules(self) -> tuple[dict[str, Any], RuleSet]:
-        """Exact rules where they are few and real, or the table is tiny; otherwise a short covering list."""
-        if not self.wide and (not self.weak or self.table.rows <= _FEW_ROWS):
-            classes = self.table.classes(self.exact).count
-            if classes <= 10 * _MOST_EXACT_RULES and len(exact := self.table.rules()) <= _MOST_EXACT_RULES:
-                return {}, exact
-        return {"learner": "cover"}, self.table.rules(learner="cover")
-
-    @cached_property
-    def rare(self) -> Any:
-        """The lesser of two decisions, if it is so rare that accuracy says nothing about it."""
-        regions = self.table.regions(()).to_arrow()
-        if len(regions) != 2 or len(self.table.decision) != 1:
+    def rules(self) -> RuleSet | None:
+        """Exact rules, where they are few and real, or the table is tiny."""
+        if self.wide or (self.weak and self.table.rows > _FEW_ROWS):
             return None
-        counts = regions.column(1).to_pylist()
-        return (
-            regions.column(0)[counts.index(min(counts))].as_py()
-            if min(counts) < _RARE * sum(counts)
-            else None
-        )
+        if self.table.classes(self.exact).count > 10 * _MOST_EXACT_RULES:
+            return None
+        return exact if len(exact := self.table.rules()) <= _MOST_EXACT_RULES else None
 
-    @cached_property
-    def scores(self) -> list[Scored]:
-        """Of the rules shown; and on a wide table of an ensemble too, which is too long to show."""
+    @property
+    def scoring_options(self) -> dict[str, Any] | None:
+        """To cross-validate the exact rules by, if there are rows enough."""
         if self.table.rows < (2 if self.local else _FEW_ROWS):
-            return []
-        shared: dict[str, Any] = {
-            "default": "majority",
-            "folds": self.table.rows if self.table.rows < 5 else None,
-        }
-        chosen = [self.rules[0], *[{"learner": "ensemble"}] * self.wide]
-        options = [
-            {name: value for name, value in (learning | shared).items() if value} for learning in chosen
-        ]
-        return [Scored(arguments, self.table.evaluate(**arguments)) for arguments in options]
+            return None
+        return {"default": "majority"} | ({"folds": self.table.rows} if self.table.rows < 5 else {})

@@ -4,7 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from rsql.data.choices import FEW_VALUES
-from rsql.data.inspection import ColumnSummary, is_measured_outcome, is_wide_table
+from rsql.data.inspection import (
+    MOST_KEPT_CODES,
+    ColumnSummary,
+    inspect,
+    is_measured_outcome,
+    suggested_method,
+)
 from rsql.errors import counted
 from rsql.present.display import listed
 from rsql.table import DecisionTable, rechosen, workspace_of
@@ -12,9 +18,13 @@ from rsql.table import DecisionTable, rechosen, workspace_of
 _MOST_ROWS = 200_000
 _MOST_CELLS = 10_000_000
 _LEAST_SAMPLE = 2_000
-_LEAST_ROWS_FOR_MDL = 500
 _MOST_NAMED = 50
 _QUARTERS = "quantile:4"
+_HOW = {
+    "sigma": "into low, middle and high, at one standard deviation from the mean",
+    "mdl": "where the decision changes",
+    _QUARTERS: "at the quartiles",
+}
 
 
 @dataclass
@@ -38,10 +48,13 @@ def fit(table: DecisionTable, options: dict[str, Any]) -> Fitted:
     """The user's own options stand."""
     fitted = Fitted(table, dict(options), [])
     _sample(fitted)
-    columns = fitted.table.inspect().columns
+    columns = inspect(workspace_of(fitted.table).dataset, ()).columns
     done = len(fitted.choices)
     _set_ids_aside(fitted, columns)
     _bin_decision(fitted)
+    if len(fitted.choices) > done:  # how to bin the attributes depends on the decision's bins
+        fitted.apply()
+    done = len(fitted.choices)
     method = _bin_attributes(fitted, columns)
     if len(fitted.choices) > done:
         fitted.apply()
@@ -66,7 +79,8 @@ def _sample(fitted: Fitted) -> None:
         and fitted.options.get("sample_rows") is None
     ):
         fitted.change(
-            f"It works on a random sample of {most:,} of the {table.rows:,} rows.", sample_rows=most
+            f"The exact figures are those of a random sample of {most:,} of the {table.rows:,} rows.",
+            sample_rows=most,
         )
         fitted.apply()
 
@@ -96,19 +110,13 @@ def _bin_attributes(fitted: Fitted, columns: tuple[ColumnSummary, ...]) -> str |
     dataset = workspace_of(fitted.table).dataset
     if codes := [column.name for column in columns if column.advice == "top"][:_MOST_NAMED]:
         fitted.change(
-            f"Only the 20 commonest values are told apart in {listed(codes, 8)}.",
-            discretize=[f"{name}=top:20" for name in codes],
+            f"Only the {MOST_KEPT_CODES} commonest values are told apart in {listed(codes, 8)}.",
+            discretize=[f"{name}=top:{MOST_KEPT_CODES}" for name in codes],
         )
     numbers = [column for column in columns if column.advice == "bin"]
     if not numbers:
         return None
-    method, how = (
-        ("sigma", "into low, middle and high, at one standard deviation from the mean")
-        if is_wide_table(dataset)
-        else ("mdl", "where the decision changes")
-        if dataset.rows >= _LEAST_ROWS_FOR_MDL
-        else (_QUARTERS, "at the quartiles")
-    )
+    method = suggested_method(dataset)
     general = any(column.distinct > FEW_VALUES for column in numbers)
     few = [column.name for column in numbers if column.distinct <= FEW_VALUES]
     names = [column.name for column in numbers]
@@ -117,7 +125,7 @@ def _bin_attributes(fitted: Fitted, columns: tuple[ColumnSummary, ...]) -> str |
     if names:
         fitted.change(
             f"{counted(len(names), 'column')} of numbers or dates {'are' if len(names) > 1 else 'is'} "
-            f"cut {how} ({method}): {listed(names, 8)}.",
+            f"cut {_HOW[method]} ({method}): {listed(names, 8)}.",
             discretize=[*[method] * general, *(f"{name}={method}" for name in few)],
         )
     return method

@@ -12,6 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from rsql.errors import Notice, printable
+from rsql.explain.explanation import Explanation
 from rsql.present.display import Grid
 from rsql.present.plots import TreeLayout
 from rsql.present.results import Result
@@ -65,6 +66,7 @@ class Report(Result):
     title: str
     subtitle: str
     answer: Answer
+    explanation: Explanation
     notices: list[Notice]
     choices: list[str]
     left_out: list[str]
@@ -92,11 +94,17 @@ class Report(Result):
         return [notice.message for notice in self.notices]
 
     def _figures(self) -> dict[str, Any]:
-        answer = {"attributes": self.answer.attributes, "method": self.answer.method, "answer": self._parts()}
+        answer: dict[str, Any] = {
+            "attributes": self.answer.attributes,
+            "method": self.answer.method,
+            "answer": self._parts(),
+        }
+        answer |= {"verdict": self.explanation.verdict, "explanation": self.explanation.to_dict()}
         return answer | {name: getattr(self, name) for name in ("warnings", "notices", "choices", "left_out")}
 
     def to_arrow(self) -> pa.Table:
         return pa.table({"attribute": pa.array(self.answer.attributes, pa.string())})
 
     def _parts(self) -> list[str | Grid]:
-        return [f"{self.answer.lead} {', '.join(self.answer.attributes)}".strip(), *self.answer.sentences]
+        names = f" {', '.join(self.answer.attributes)}" * self.answer.lead.endswith(":")
+        return [self.answer.lead + names, *self.answer.sentences]

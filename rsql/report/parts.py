@@ -1,4 +1,4 @@
-"""The parts of the report below its answer. Each fills a `Part`, and names its command and its SQL."""
+"""The parts of the report that describe its rows exactly. Each fills a `Part`, and names its command and its SQL."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,14 +9,14 @@ import pyarrow as pa
 from rsql.clusters.clustering import tree_above_cut
 from rsql.errors import counted
 from rsql.present import plots
-from rsql.present.display import Grid, listed, percent, show
+from rsql.present.display import Grid, listed
 from rsql.reducts.family import STOPS
 from rsql.reducts.reduct import Reduct
 from rsql.regions.answers import Regions, first_conflicts
-from rsql.report.answer import accuracy, shuffles
 from rsql.report.findings import FEW_ATTRIBUTES, Findings
-from rsql.report.page import Bar, Block, Dendrogram, Part, Table
-from rsql.rules.rule_set import RuleSet, known_values
+from rsql.report.page import Bar, Dendrogram, Part, Table
+from rsql.report.sentences import accuracy, exact_lead, exact_sentences, shuffles
+from rsql.rules.rule_set import known_values
 from rsql.table import workspace_of
 
 _SHOWN = 20
@@ -31,6 +31,17 @@ class Parts:
 
     def _sql(self, part: Part, question: str, using: Any) -> None:
         part.sql = self.findings.table.sql(question, using=using)
+
+    def exact(self, part: Part) -> None:
+        findings = self.findings
+        part.blocks += [
+            "From here on the figures are the exact ones of rough sets. They describe these rows only, and need "
+            "not hold for any other.",
+            f"{exact_lead(findings)} {listed(findings.exact.attributes)}."
+            if findings.exact
+            else exact_lead(findings),
+            *exact_sentences(findings),
+        ]
 
     def regions(self, part: Part) -> None:
         findings = self.findings
@@ -89,11 +100,11 @@ class Parts:
             "the candidates would with shuffled decisions.",
             _steps(findings.exact),
         ]
-        part.blocks += [sentence] if (sentence := shuffles(findings)) else []
+        part.blocks += shuffles(findings)
         if findings.probe is not None:
             part.commands.append(self.command("reduct", method="probe"))
             part.blocks += (
-                ["probe stops when no column beats chance. Its steps:", _steps(findings.probe)]
+                ["probe stops when no column would help on new rows. Its steps:", _steps(findings.probe)]
                 if findings.probe.steps
                 else ["probe, which takes only columns that beat chance, takes none."]
             )
@@ -139,32 +150,23 @@ class Parts:
         ]
         part.commands.append(self.command("cluster", **options))
 
-    def rules(self, part: Part) -> None:
-        findings = self.findings
-        options, rules = findings.rules
-        ordered = "Read them from the top: the first that matches a row decides it. " * bool(options)
+    def exact_rules(self, part: Part) -> None:
+        findings, rules = self.findings, self.findings.rules
+        if not rules:
+            return
+        part.blocks.append(
+            f"{counted(len(rules), 'rule')}. Support counts rows; confidence is the share of them "
+            "that a rule gets right, and lift is how many times commoner its decision is there than overall."
+        )
+        part.commands.append(self.command("rules"))
+        if options := findings.scoring_options:
+            part.blocks.append(accuracy(findings.table.evaluate(**options)))
+            part.commands.append(self.command("evaluate", **options))
+        table = rules.to_arrow()
         part.blocks += [
-            f"{counted(len(rules), 'rule')}. {ordered}Support counts rows; confidence is the share of them "
-            "that a rule gets right, and lift is how many times commoner its decision is there than overall.",
-            *accuracy(findings),
-            *(
-                f"The rules match {percent(score.coverage)} of unseen rows, and the rest get the commonest "
-                f"decision. Counting each decision equally, they get {percent(score.balanced_accuracy)} right."
-                for _, score in findings.scores[:1]
-            ),
-            *_rules(rules),
+            Table(Grid.head(table, table.column_names[2:-3], 100), sortable=True),
+            *known_values(rules),
         ]
-        part.commands += [
-            self.command("rules", **options),
-            *(self.command("evaluate", **arguments) for arguments, _ in findings.scores),
-        ]
-        if findings.rare is not None:
-            segments = findings.table.rules(learner="cover", target=findings.rare)
-            heading = (
-                f"{show(findings.rare)} is rare, so accuracy says little about it. It is commonest here:"
-            )
-            part.blocks += [heading, *_rules(segments)] if segments else []
-            part.commands.append(self.command("rules", learner="cover", target=show(findings.rare)))
         part.sql = rules.to_sql(workspace_of(findings.table).origin.dialect or "duckdb")
         part.sql_note = "The rules as one expression, for a view."
 
@@ -187,9 +189,3 @@ def _steps(reduct: Reduct) -> Table:
         for step in steps
     ]
     return Table(Grid.head(pa.table(columns)), bars, _STEPS)
-
-
-def _rules(rules: RuleSet) -> list[Block]:
-    table = rules.to_arrow()
-    grid = Grid.head(table, table.column_names[2:-3], rows=100)
-    return [Table(grid, sortable=True), *known_values(rules)] if rules else []

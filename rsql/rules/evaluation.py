@@ -199,6 +199,13 @@ class Evaluator:
 
     def _result(self, folds: int | None) -> Evaluation:
         cells, rows = self._confusion, self._confusion.total()
+        right = sum(count for (truth, guess), count in cells.items() if truth == guess)
+        if right < self._guessed and self._learning.learner == "reduct":
+            warn(
+                "memorised",
+                "These exact rules do worse than a guess, since they memorise their rows. "
+                "`rsql explain` and --learner concise find rules that hold on new ones.",
+            )
         actual: Counter[Any] = Counter()
         predicted: Counter[Any] = Counter()
         for (truth, guess), count in cells.items():
@@ -221,7 +228,7 @@ class Evaluator:
             self._learning.learner,
             folds,
             rows,
-            sum(cells[value, value] for value in order) / rows,
+            right / rows,
             fmean(score.recall for score in classes),
             self._matched / rows,
             self._guessed / rows,

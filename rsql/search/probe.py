@@ -1,4 +1,4 @@
-"""Pick attributes only while they beat chance."""
+"""Pick attributes only while they beat chance, and would help on new rows."""
 
 from contextlib import closing
 from dataclasses import dataclass
@@ -56,7 +56,8 @@ class Probe:
             p = np.full(len(candidates), self._shuffled_p_value(question, chances, excess.max()))
         else:
             p = p_values(chances, len(candidates))
-        passing = np.flatnonzero(p <= LEVEL)
+        # The chance gain is noise that the classes fit, and on new rows that noise costs as much again.
+        passing = np.flatnonzero((p <= LEVEL) & (excess > chances.of("expected")))
         if not len(passing):
             return None
         tied = passing[excess[passing] >= excess[passing].max() - self._tolerance]

@@ -11,7 +11,7 @@ from rsql.rules.concise.clauses import Clauses, Menu, Offer
 from rsql.rules.concise.counting import ListCounter, Settled
 from rsql.rules.refinements import evidence
 
-_PRIOR_WEIGHT = 0.025  # of the rows left: the m of the m-estimate
+_PRIOR_WEIGHT = 0.02  # of the rows left: the m of the m-estimate
 _LEAST_STEP = 1e-3  # of the estimate
 
 
