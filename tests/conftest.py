@@ -30,6 +30,7 @@ LAYOUTS = [
 SLOW_FIXTURES = {"postgres", "spark", "cli", "installed", "report"}
 SLOW_FILES = (
     "test_docs",
+    "test_explain",
     "test_released",
     "test_sklearn",
     "test_cli",

@@ -104,7 +104,9 @@ def _advice(dataset: Dataset, column: Attribute) -> str:
     numeric = column.kind in ORDERED and column.name not in dataset.choices.categorical
     if nearly_identifies(column.size, dataset.rows):
         # Counts and years can be nearly unique too, but on a wide table none of them is an id.
-        measured = is_measurement(column.kind) or column.levels < 0.98 * dataset.rows or is_wide_table(dataset)
+        measured = (
+            is_measurement(column.kind) or column.levels < 0.98 * dataset.rows or is_wide_table(dataset)
+        )
         return "bin" if numeric and measured else "exclude"
     if numeric:
         return "bin" if column.levels > FEW_VALUES else ""

@@ -62,13 +62,13 @@ def _scores(answer: "Explanation", held_out: HeldOut) -> list[str]:
     ):
         return [f"{where}, {right}.{auc}"]
     picked = (
-        f"{percent(held_out.flagged)} of the rows that hold {percent(held_out.recall)} of all "
+        f"{percent(held_out.flagged)} of the rows, and those hold {percent(held_out.recall)} of all "
         f"{answer.decision} = {show(answer.target)}: a lift of {held_out.lift:.1f}"
     )
     # Accuracy says nothing of a rare outcome, nor of rules that never make it likelier than not.
     if is_rare(answer) or held_out.accuracy <= held_out.baseline:
-        return [f"{where}, they single out {picked}.{auc}"]
-    return [f"{where}, {right}.{auc}", f"They single out {picked}."]
+        return [f"{where}, they flag {picked}.{auc}"]
+    return [f"{where}, {right}.{auc}", f"They flag {picked}."]
 
 
 def _leaks(answer: "Explanation") -> list[str]:

@@ -70,6 +70,8 @@ class Parts:
         # The decision comes first, since the last columns of a wide table are off the screen.
         sentence, rows = first_conflicts(self.findings.conflicts, _SHOWN, self.findings.table.decision)
         part.blocks += [sentence, Table(rows)] if rows.rows else [sentence]
+        if not rows.rows and self.findings.exact.memorises:
+            part.blocks.append("But hardly two rows agree on them all, so a wrong row would not show here.")
         part.commands.append(self.command("conflicts", using=self.findings.enough))
         self._sql(part, "conflicts", self.findings.enough)
 

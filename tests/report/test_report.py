@@ -13,10 +13,20 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from rsql.report.commands import without_secrets
-from tests import made, servers
+from tests import made, planted, servers
 from tests.conftest import needed
 
-PARTS = ["answer", "data", "regions", "conflicts", "core", "reduct", "alternatives", "dendrogram", "rules"]
+PARTS = [
+    "answer",
+    "exact",
+    "regions",
+    "conflicts",
+    "core",
+    "reduct",
+    "alternatives",
+    "dendrogram",
+    "exact_rules",
+]
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +63,7 @@ def test_sunburn_has_every_part_and_its_commands_and_queries_run(report, cli, mo
     assert [own.get_attribute("id") for own in page.locator("section").all()] == PARTS
     assert page.locator(".names li").all_inner_texts() == summary["attributes"] == ["hair", "lotion"]
     assert "7 of the 9 rows" in page.inner_text("#answer")
-    assert "name" in page.inner_text("#data")
+    assert "name" in page.inner_text("#exact")
     assert all(name in page.inner_text("#conflicts table") for name in ("Emily", "George"))
     assert page.locator("#dendrogram li").count() == 4
     assert page.pdf().startswith(b"%PDF")
@@ -63,12 +73,21 @@ def test_sunburn_has_every_part_and_its_commands_and_queries_run(report, cli, mo
         assert page.text_content(f"#{part} .sql")
         for command in commands:
             cli(*shlex.split(command)[1:])
+    assert "cross-validation" in page.inner_text("#exact_rules")
+
+    def supports():
+        return list(map(int, page.locator(".sortable td:nth-child(4)").all_inner_texts()))
+
+    for descending in (True, False):
+        page.get_by_role("button", name="support").click()
+        assert len(set(supports())) > 1
+        assert supports() == sorted(supports(), reverse=descending)
     monkeypatch.chdir(made.ROOT)
     for part in ("regions", "conflicts", "core", "reduct"):
         assert duckdb.sql(page.text_content(f"#{part} .sql")).fetchall()
 
 
-def test_a_noisy_table_is_answered_by_probe_and_its_rules_sort(report, tmp_path):
+def test_a_noisy_table_opens_with_what_holds_on_new_rows(report, tmp_path):
     draw, rows = np.random.default_rng(0), 3_000
     columns = {f"noise{i}": draw.integers(0, 4, rows) for i in range(7)}
     age, plan = draw.normal(50, 15, rows), draw.integers(0, 3, rows)
@@ -76,26 +95,33 @@ def test_a_noisy_table_is_answered_by_probe_and_its_rules_sort(report, tmp_path)
     table = pa.table(columns | {"customer": np.arange(rows), "age": age, "plan": plan, "d": outcome})
     pq.write_table(table, tmp_path / "t.parquet")
     page, summary = report(tmp_path / "t.parquet", "-d", "d")
-    assert (summary["method"], sorted(summary["attributes"])) == ("probe", ["age", "plan"])
-    assert all(word in page.inner_text("#data") for word in ("customer", "mdl"))
-    assert "cross-validation" in page.inner_text("#rules")
+    assert (summary["verdict"], sorted(summary["attributes"])) == ("tendency", ["age", "plan"])
+    assert "unseen rows" in page.inner_text("#answer")
+    assert "certain" not in page.inner_text("#answer")
+    assert "age > 55" in page.inner_text("#rules")
+    assert all(
+        words in page.inner_text("#exact") for words in ("these rows only", "remembers", "customer", "mdl")
+    )
 
-    def supports():
-        return [
-            int(cell.replace(",", "")) for cell in page.locator(".sortable td:nth-child(4)").all_inner_texts()
-        ]
 
-    for descending in (True, False):
-        page.get_by_role("button", name="support").click()
-        assert len(supports()) > 2
-        assert supports() == sorted(supports(), reverse=descending)
+def test_overridden_rows_are_listed_though_no_two_rows_conflict(report, cli, tmp_path):
+    table, overridden = planted.decided(planted.applications(6_000, 0, 0), "if(score < 400, 'no', 'yes')", 0)
+    pq.write_table(table, tmp_path / "t.parquet")
+    page, _ = report(tmp_path / "t.parquet", "-d", "d")
+    listed = set(map(int, page.locator("#exceptions td:first-child").all_inner_texts()))
+    assert len(listed) == 20
+    assert listed <= set(np.flatnonzero(overridden).tolist())
+    for part in ("rules", "exceptions"):
+        done = cli(*shlex.split(page.inner_text(f"#{part} .command"))[1:], cwd=tmp_path)
+        assert f"{overridden.sum()} rows" in done.stdout
 
 
 def test_a_wide_table_of_noise_says_that_its_reduct_is_no_evidence(report, tmp_path):
     columns = [*np.random.default_rng(0).normal(size=(600, 24)), np.arange(24) % 2]
     pq.write_table(pa.table(columns, [*(f"g{i}" for i in range(600)), "d"]), tmp_path / "t.parquet")
     page, summary = report(tmp_path / "t.parquet", "-d", "d")
-    assert "its shortness is no evidence" in page.inner_text("#answer")
+    assert "its shortness is no evidence" in page.inner_text("#exact")
+    assert (summary["verdict"], summary["attributes"]) == ("nothing", [])
     assert "sigma" in " ".join(summary["choices"])
 
 

@@ -1,0 +1,292 @@
+"""`explain`, against planted lists, DuckDB's own reading of the CASE, and scikit-learn's scores."""
+
+import datetime as dt
+import json
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+import rsql
+from rsql.rules.concise import learner
+from rsql.sources import source
+from tests import made, planted
+from tests.oracle import rounded
+
+FLIGHTS = {"decision": "late", "derive": {"late": "arr_delay > 15"}}
+
+
+def explained(table, opening=None, **options):
+    with rsql.open(table, **{"decision": "d"} | (opening or {})) as opened:
+        return opened.explain(**options)
+
+
+def risky(rows, seed, base=0.1):
+    """The chance of the outcome follows three columns."""
+    table = planted.applications(rows, seed, idle=2)
+    risk = planted.evaluated("1 + 3 * (score < 450)::INT + 2 * (member AND tenure < 24)::INT", table)
+    return table.append_column("d", [np.random.default_rng([seed, 9]).random(rows) < base * np.array(risk)])
+
+
+@pytest.fixture(scope="module")
+def legacy():
+    table, overridden = planted.decided(planted.applications(50_000, 0), planted.LEGACY, 0)
+    return table, overridden, explained(table)
+
+
+def test_a_legacy_case_is_recovered_with_its_round_thresholds(legacy):
+    table, overridden, answer = legacy
+    assert (answer.verdict, answer.set_aside, answer.leaks) == ("rule", ("app_id",), ())
+    assert {(frozenset(c.text for c in rule.conditions), rule.decision) for rule in answer.rules} == {
+        (frozenset({"country in {k2, k5, k7}", "product in {k1, k3}"}), "reject"),
+        (frozenset({"amount > 5000", "tenure < 12"}), "review"),
+        (frozenset({"score < 400"}), "reject"),
+        (frozenset({"applied ≥ 2023-07-01", "score < 450"}), "reject"),
+        (frozenset({"amount > 20000"}), "review"),
+    }
+    assert planted.evaluated(answer.to_sql(), table) == planted.evaluated(planted.LEGACY, table)
+    assert answer.exceptions == overridden.sum()
+    assert sum(driver.share for driver in answer.drivers) == pytest.approx(1)
+    assert sum(rule.held_out_support for rule in (*answer.rules, answer.default)) == answer.held_out.rows
+
+
+def test_its_exceptions_are_the_overridden_rows_and_the_surest_come_first(legacy, cli, tmp_path):
+    table, overridden, answer = legacy
+    pq.write_table(table, tmp_path / "t.parquet")
+    answer.save(tmp_path / "m.json")
+    listed = cli.json("exceptions", tmp_path / "t.parquet", "--model", tmp_path / "m.json", "--id", "app_id")
+    rows, truth = listed["exceptions"], planted.evaluated(planted.LEGACY, table)
+    assert sorted(row["app_id"] for row in rows) == np.flatnonzero(overridden).tolist()
+    assert listed["count"] == len(rows)
+    assert all(
+        (r["actual"], r["expected"]) == (table["d"][r["app_id"]].as_py(), truth[r["app_id"]]) for r in rows
+    )
+    assert np.diff([row["confidence"] for row in rows]).max() < 0.002  # they are ranked by smoothed shares
+    wrong = cli("exceptions", tmp_path / "t.parquet", "--model", tmp_path / "m.json", "-d", "member", code=2)
+    assert 'predicts "d"' in wrong.stderr
+
+
+@pytest.mark.parametrize("seed", [0, 1, 8, 12, 14, 16, 28, 47, 63])
+def test_planted_lists_of_other_shapes(seed):
+    table = planted.applications(20_000, seed)
+    case, rules, columns = planted.random_list(table, seed)
+    answer = explained(planted.decided(table, case, seed, (0.01, 0.03, 0)[seed % 3])[0])
+    assert (answer.verdict, answer.leaks, {driver.name for driver in answer.drivers}) == ("rule", (), columns)
+    assert len(answer.rules) <= rules + 1
+    assert (
+        np.mean(np.equal(planted.evaluated(answer.to_sql(), table), planted.evaluated(case, table))) > 0.998
+    )
+
+
+def test_flights_with_and_without_their_leak():
+    leaky = explained(made.DATASETS / "flights.parquet", FLIGHTS)
+    assert (leaky.verdict, leaky.leaks, leaky.set_aside) == ("tendency", ("dep_delay",), ("arr_delay",))
+    assert leaky.drivers[0].name == "dep_delay"  # named, and not dropped
+    assert "-x dep_delay" in str(leaky)
+    assert leaky.held_out.auc > 0.9 > leaky.without_leaks.auc > 0.7
+    assert "Read as codes, without ranges: flight." in leaky.notes
+
+
+@pytest.mark.parametrize("filled", [True, False])
+def test_a_column_that_is_filled_or_missing_for_one_outcome_is_a_leak(filled):
+    table = risky(6_000, 1)
+    outcome = table["d"].to_numpy()
+    empty = ~outcome | (table["ratio"].to_numpy() < 0.4) if filled else outcome
+    answer = explained(table.append_column("reason", [pa.array(np.arange(6_000) % 7, mask=empty)]))
+    assert answer.leaks == ("reason",)
+    assert ("filled" if filled else "missing") in answer.reasons["reason"]
+    assert answer.without_leaks.auc == pytest.approx(explained(table).held_out.auc, abs=0.04)
+
+
+@pytest.mark.parametrize("name", ["vote", "nursery", "zoo"])
+def test_the_strongest_driver_of_a_clean_table_is_no_leak(name):
+    answer = explained(made.DATASETS / f"{name}.parquet", {"decision": "class"})
+    assert answer.drivers
+    assert answer.leaks == ()
+
+
+@pytest.mark.parametrize("rows", [300, 6_000])
+def test_shuffled_outcomes_give_nothing(rows):
+    table, answers = risky(rows, 2), []
+    for seed in range(10):
+        shuffled = table["d"].take(np.random.default_rng(seed).permutation(rows))
+        answers.append(explained(table.drop_columns("d").append_column("d", shuffled)))
+    assert {(a.verdict, a.rules, a.drivers) for a in answers} == {("nothing", (), ())}
+    assert set(answers[0].predict(table)) == {False}
+
+
+def test_counted_noise_gives_nothing_since_a_rows_copies_are_split_at_random():
+    draw = np.random.default_rng(0)
+    cells = {"a": np.arange(400) // 20, "b": np.arange(400) // 2 % 10, "d": np.arange(400) % 2}
+    assert explained(cells | {"n": draw.poisson(5_000, 400)}, {"weight": "n"}).verdict == "nothing"
+
+
+@pytest.mark.parametrize("real", [True, False])
+def test_more_columns_than_rows(real):
+    genes = np.random.default_rng(0).normal(size=(400, 80))
+    table = pa.table(
+        [*genes, genes[7] > 0 if real else np.arange(80) % 2], [*(f"g{i}" for i in range(400)), "d"]
+    )
+    answer = explained(table)
+    assert [driver.name for driver in answer.drivers] == ["g7"] * real
+    assert "shuffled outcomes" in str(answer)
+    assert explained(table.take(np.arange(80)[::-1])).to_dict() == answer.to_dict()
+
+
+def test_the_scores_are_those_of_the_saved_rules_and_hold_on_fresh_rows():
+    table, fresh = risky(20_000, 3), risky(20_000, 4)
+    claimed, tested = explained(table), explained(table, test=fresh)
+    assert {driver.name for driver in claimed.drivers} == {"score", "member", "tenure"}
+    predicted, truth = tested.predict(fresh, target=True), fresh["d"].to_pylist()
+    assert tested.held_out.auc == pytest.approx(roc_auc_score(truth, predicted.scores))
+    assert tested.held_out.average_precision == pytest.approx(
+        average_precision_score(truth, predicted.scores)
+    )
+    assert tested.held_out.accuracy == pytest.approx(np.mean(np.equal(list(predicted), truth)))
+    assert tested.held_out.baseline == pytest.approx(1 - np.mean(truth))
+    assert abs(claimed.held_out.auc - tested.held_out.auc) < 3 * claimed.held_out.auc_error < 0.04
+
+
+def test_a_rare_outcome_is_told_by_lift_and_recall_even_from_a_sample(monkeypatch):
+    table = risky(40_000, 5, base=0.01)
+    whole = explained(table)
+    monkeypatch.setattr(learner, "_MOST_SEARCHED_ROWS", 6_000)
+    sampled = explained(table)
+    assert sampled.held_out.rows < 2_000
+    for answer in (whole, sampled):
+        assert "are right" not in str(answer)
+        assert "a lift of" in str(answer)
+        assert answer.rules[0].decision is True
+        assert sum(rule.support for rule in (*answer.rules, answer.default)) == 40_000
+        assert answer.held_out.baseline == pytest.approx(0.98, abs=0.005)
+        assert answer.held_out.average_precision < 0.06
+
+
+def test_a_measurement_is_cut_at_its_quartiles_and_each_rule_has_its_mean():
+    table = planted.applications(6_000, 6, idle=0)
+    price = np.array(planted.evaluated("100 * member::INT", table)) + np.random.default_rng(0).normal(
+        size=6_000
+    )
+    answer = explained(table.append_column("d", [price]))
+    [rule] = answer.rules
+    members = np.array(planted.evaluated(rule.text, table))
+    assert (rule.mean, answer.default.mean) == pytest.approx((price[members].mean(), price[~members].mean()))
+
+
+def test_a_timestamp_offers_its_hour_and_weekday():
+    moments = [dt.datetime(2024, 1, 1) + dt.timedelta(minutes=131 * i) for i in range(6_000)]
+    table = pa.table({"at": moments, "d": [m.weekday() >= 5 and m.hour >= 20 for m in moments]})
+    answer = explained(table)
+    assert [driver.name for driver in answer.drivers] == ["at"]
+    assert len(answer.rules) == 1
+    assert planted.evaluated(answer.to_sql(), table) == list(answer.predict(table)) == table["d"].to_pylist()
+
+
+@pytest.mark.parametrize(
+    ("columns", "words"),
+    [
+        ({"a": [1, 2, 3], "d": [0, 1, 1]}, "With 3 rows"),
+        ({"a": list(range(50)), "d": ["x"] * 50}, "Every row has the same d"),
+        ({"a": list(range(50)), "b": list(map(str, range(50))), "d": [0, 1] * 25}, "each is an id"),
+        ({"a": [0, 1] * 5_000, "d": [f"v{i % 1_000}" for i in range(10_000)]}, "1,000 values"),
+    ],
+)
+def test_a_table_that_cannot_be_explained_gets_a_plain_sentence(columns, words, tmp_path):
+    answer = explained(columns)
+    assert (answer.verdict, answer.rules, answer.held_out) == ("nothing", (), None)
+    assert words in str(answer)
+    with pytest.raises(rsql.InputError, match=words):
+        answer.save(tmp_path / "m.json")
+
+
+def test_limits_a_target_and_the_users_own_bins(legacy):
+    table = legacy[0].slice(0, 8_000)
+    short = explained(table, max_rules=2, max_conditions=1)
+    assert [len(rule.conditions) for rule in short.rules] == [1, 1]
+    reviews = explained(table, target="review")
+    assert (reviews.target, reviews.verdict) == ("review", "rule")
+    assert {"amount", "tenure"} <= {driver.name for driver in reviews.drivers}
+    binned = explained(
+        table, {"discretize": ["score=cuts:500,700", "country=top:3"], "categorical": "tenure"}
+    )
+    texts = {c.text for rule in binned.rules for c in rule.conditions}
+    assert "score ≤ 500" in texts
+    assert not [text for text in texts if "tenure" in text and ("<" in text or ">" in text or "≥" in text)]
+
+
+def awkward_table():
+    table = pa.concat_tables([made.mixed(300, seed) for seed in range(2)])
+    later = [day is not None and day > dt.date(2024, 4, 25) for day in table["day"].to_pylist()]
+    outcome = [
+        ("later" if late else old) for late, old in zip(later, table["Outcome"].to_pylist(), strict=True)
+    ]
+    return table.set_column(10, "Outcome", [outcome]), np.random.default_rng(0).integers(0, 25, len(table))
+
+
+def test_every_engine_gives_what_the_repeated_rows_give_in_any_order(engine):
+    table, weights = awkward_table()
+    rows, options = made.repeated(table, weights), {"decision": "Outcome"}
+    expected = explained(rows.take(np.random.default_rng(1).permutation(len(rows))), options, max_rules=2)
+    assert len(expected.rules) == 2
+    name = engine.load(table.append_column("n", [weights]))
+    with rsql.open(engine.connection, table=name, weight="n", **options) as opened:
+        answer = opened.explain(max_rules=2)
+        assert answer.to_dict() == rounded(expected.to_dict())
+        wrong = sum(rule.support * (1 - rule.confidence) for rule in (*answer.rules, answer.default))
+        assert opened.exceptions(model=answer).count == pytest.approx(wrong)
+
+
+def test_a_sample_is_the_same_on_postgres_and_for_counted_rows(postgres, monkeypatch):
+    monkeypatch.setattr(learner, "_MOST_SEARCHED_ROWS", 1_500)
+    table, weights = risky(4_000, 7).select(["score", "member", "country", "d"]), np.arange(4_000) % 3 + 1
+    expected = explained(made.repeated(table, weights))
+    options = {"table": postgres.load(table.append_column("n", [weights])), "weight": "n"}
+    assert explained(postgres.connection, options).to_dict() == rounded(expected.to_dict())
+    assert expected.held_out.rows < 1_000
+
+
+def test_a_sheet_is_explained_as_a_bound_table_is(monkeypatch):
+    table = risky(6_000, 8)
+    expected = explained(table).to_dict()
+    monkeypatch.setattr(source, "MOST_BOUND_COLUMNS", 0)
+    assert explained(table).to_dict() == expected
+
+
+def test_the_statements_do_not_grow_with_the_columns():
+    counts = []
+    for idle in (2, 60):
+        table, sent = planted.decided(planted.applications(8_000, 0, idle), "if(member, 'x', 'y')", 0)[0], []
+        with rsql.open(table, decision="d", trace=lambda sql, _, sent=sent: sent.append(sql)) as opened:
+            sent.clear()
+            assert len(opened.rules(learner="concise")) == 1
+        counts.append(len(sent))
+    assert counts[0] == counts[1]
+
+
+def test_the_command_saves_plots_and_exports_a_derived_outcome(cli, tmp_path):
+    table, model = risky(6_000, 9), tmp_path / "m.json"
+    pq.write_table(table, tmp_path / "t.parquet")
+    words = [
+        tmp_path / "t.parquet",
+        "--derive",
+        "bad=d AND ratio >= 0",
+        "--derive",
+        "low=1000 - score",
+        "-d",
+        "bad",
+    ]
+    words += ["-x", "score"]
+    done = cli("explain", *words, "--save", model, "--plot", tmp_path / "p.svg", "--json")
+    answer = json.loads(done.stdout)
+    assert done.stderr == ""
+    assert answer["drivers"][0]["name"] == "low"
+    assert {"d", "ratio", "app_id"} == set(answer["set_aside"])
+    assert {"held_out_support", "held_out_confidence", "conditions", "lift"} <= answer["rules"][0].keys()
+    assert (tmp_path / "p.svg").read_text().count("<path") > 10
+    scores = cli.json("predict", model, tmp_path / "t.parquet", "--target", "true")["scores"]
+    assert planted.evaluated(
+        cli("explain", *words, "--format", "sql", "--scores").stdout, table
+    ) == pytest.approx(scores)
+    assert np.mean(scores) == pytest.approx(np.mean(table["d"].to_pylist()), abs=1e-3)
