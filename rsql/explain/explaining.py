@@ -31,7 +31,7 @@ from rsql.rules.learning import with_reading
 from rsql.rules.mistakes import mistakes
 from rsql.rules.model import Model
 from rsql.rules.rule_set import Rule, RuleSet
-from rsql.rules.scores import rule_counts
+from rsql.rules.scores import rows_right, rule_counts
 from rsql.search.goal import Goal
 from rsql.search.probe import Probe
 from rsql.sources.deriving import columns_read
@@ -145,7 +145,7 @@ class _Explainer:
         notes += [f"{name} is a measurement, so it is cut at its quartiles." for name in self._measured]
         trial = Trial(space, self._concise, focus, self._test)
         model, scores = trial.model, trial.scores()
-        blank = replace(blank, held_out=scores)
+        blank = replace(blank, held_out=scores, outcomes=len(model.decisions))
         if focus is not None:
             blank = replace(blank, target=model.value(focus), target_share=model.counts[focus] / blank.rows)
         if not believable or not trial.beats_chance():
@@ -257,9 +257,9 @@ class _Explainer:
         ), rest.scores()
 
     def _exceptions(self, model: Model, is_rule: bool, ids: tuple[str, ...]) -> tuple[int, tuple[str, ...]]:
-        counts, decisions, dataset = rule_counts(model), np.array(model.rule_decisions), self._space.dataset
-        wrong = counts.sum(axis=1) - counts[np.arange(len(counts)), decisions]
-        by_guessing = 1 - np.array(model.counts)[decisions] / dataset.rows
+        counts, dataset = rule_counts(model), self._space.dataset
+        wrong = counts.sum(axis=1) - rows_right(model, counts)
+        by_guessing = 1 - rows_right(model, np.tile(model.counts, (len(counts), 1))) / dataset.rows
         sure = is_rule | (
             wrong <= np.minimum(_ERRORS_WHEN_NEAR_CERTAIN, _OF_A_GUESS * by_guessing) * counts.sum(axis=1)
         )

@@ -35,6 +35,7 @@ class Explanation(Result):
     decision: str
     rows: int
     reason: str | None = None  # why no rules were tried, if none were
+    outcomes: int | None = None
     target: Any = None  # the outcome in focus: the one asked for, or the rarer of two
     target_share: float | None = None
     drivers: tuple[Driver, ...] = ()

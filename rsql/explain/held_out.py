@@ -13,7 +13,7 @@ from rsql.errors import InputError
 from rsql.rules.applying import Application
 from rsql.rules.concise.learner import Concise
 from rsql.rules.model import Model
-from rsql.rules.scores import mean_ranking, probabilities, ranking, rule_counts
+from rsql.rules.scores import mean_ranking, probabilities, ranking, rows_right, rule_counts
 from rsql.sources.source import Source
 from rsql.workspace import Workspace
 
@@ -139,8 +139,9 @@ class Trial:
         right = guessed = flagged = caught = in_focus = 0.0
         for fold, counts in zip(self._folds, self._in_the_tables_mix(), strict=True):
             counts, model = counts.sum(axis=1), fold.model
-            right += counts[np.arange(len(counts)), model.rule_decisions].sum()
-            guessed += counts[:, np.argmax(model.counts)].sum()
+            right += rows_right(model, counts).sum()
+            agreeing = model.is_right(np.arange(len(model.counts))[:, None], np.arange(counts.shape[1]))
+            guessed += counts.sum(axis=0) @ agreeing[np.argmax(agreeing[:, :-1] @ model.counts)]
             if ranked := ranking(counts, probabilities(model), len(model.decisions), focus):
                 rankings.append((ranked, int(counts.sum())))
             if focus is not None:

@@ -58,7 +58,7 @@ def _explained(counts: Array) -> float:
 
 def telling_gaps(draft: Draft, outcomes: Sequence[str]) -> dict[str, str]:
     """The columns that are filled, or missing, for one outcome only; and which."""
-    gaps = {}
+    gaps: dict[str, str] = {}
     for feature, counts in zip(draft.features, draft.value_counts, strict=True):
         totals = counts.sum(axis=0)
         for state, rows, least in (
@@ -71,5 +71,5 @@ def telling_gaps(draft: Draft, outcomes: Sequence[str]) -> dict[str, str]:
             others_there, others = n - rows[outcome], totals.sum() - totals[outcome]
             lopsided = others_there * totals[outcome] <= (1 - _PURE) * rows[outcome] * others
             if lopsided and n * math.log(totals.sum() / totals[outcome]) > _NATS:
-                gaps[feature.column] = f"it is {state} only when the outcome is {outcomes[outcome]}"
+                gaps.setdefault(feature.column, f"it is {state} only when the outcome is {outcomes[outcome]}")
     return gaps

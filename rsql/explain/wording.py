@@ -21,14 +21,18 @@ def lead(answer: "Explanation") -> str:
     if answer.reason:
         return answer.reason
     rules, several = counted(len(answer.rules), "rule"), len(answer.rules) > 1
+    one_of_many = answer.target_share is not None and answer.outcomes != 2
+    subject = f"whether {answer.decision} = {show(answer.target)}" if one_of_many else answer.decision
     if answer.verdict == "nothing" or not answer.held_out:
-        return f"Nothing found: no rule predicts {answer.decision} better than guessing, on rows that it never saw."
+        return f"Nothing found: no rule predicts {subject} better than guessing, on rows that it never saw."
     if answer.verdict == "rule":
         but = f", but for {counted(answer.exceptions, 'row')} of {answer.rows:,}" * bool(answer.exceptions)
-        return f"A rule: {answer.decision} follows {rules}{but}."
+        return f"A rule: {subject} follows {rules}{but}."
     weak = "weak " * ((answer.held_out.auc or 1) < _WEAK_AUC)
     verbs = ("predict", "do") if several else ("predicts", "does")
-    return f"A {weak}tendency: {rules} {verbs[0]} {answer.decision} better than guessing, but {verbs[1]} not settle it."
+    return (
+        f"A {weak}tendency: {rules} {verbs[0]} {subject} better than guessing, but {verbs[1]} not settle it."
+    )
 
 
 def opening(answer: "Explanation") -> list[str]:
@@ -108,7 +112,7 @@ def with_default(answer: "Explanation") -> list["CheckedRule"]:
 
 def shows_target(answer: "Explanation") -> bool:
     """A tendency's rules mostly share one likeliest outcome, and differ in how common the other is."""
-    return answer.verdict == "tendency" and answer.target_share is not None
+    return answer.target_share is not None and (answer.verdict == "tendency" or answer.outcomes != 2)
 
 
 def grid(answer: "Explanation") -> Grid:

@@ -14,7 +14,7 @@ from rsql.present.results import RowResult
 from rsql.rules.applying import Application
 from rsql.rules.model import Model
 from rsql.rules.predictions import decision_arrays
-from rsql.rules.scores import rule_counts, smoothed
+from rsql.rules.scores import rows_right, rule_counts, smoothed
 from rsql.sources.reading import texts
 from rsql.sources.source import MOST_BOUND_COLUMNS, Source
 from rsql.sources.weights import weights_of
@@ -64,7 +64,7 @@ def mistakes(
     places = np.array(model.rule_decisions)
     listed = np.array([of_rules is None or rule in of_rules for rule in range(len(places))])
     listed[-1] &= model.otherwise is not None
-    sureness = smoothed(counts, np.array(model.counts, float))[np.arange(len(places)), places]
+    sureness = rows_right(model, smoothed(counts, np.array(model.counts, float)))
     with source.engine.scope():
         application = Application.with_decision(model, source, weight, [*ids, *others])
         dialect, fields = source.engine.dialect, application.relation.fields
@@ -74,6 +74,7 @@ def mistakes(
             query=application.query([_actual_place(application), *values]),
             carried=len(values) + 1,
             voting=model.votes,
+            target=model.target,
             expected=np.where(listed, places, -1).tolist(),
             ranks=np.argsort(np.argsort(-sureness, kind="stable")).tolist(),
             limit=limit,
@@ -91,7 +92,7 @@ def mistakes(
     if model.votes:
         columns.append(rows["share"])
     else:
-        confidences = counts[np.arange(len(places)), places] / np.maximum(counts.sum(axis=1), 1)
+        confidences = rows_right(model, counts) / np.maximum(counts.sum(axis=1), 1)
         columns += [confidences[rule], pa.array(rule + 1, mask=rule == len(model.rules))]
     names = [*ids, *ours[: len(columns) - len(ids)], *others]
     table = pa.table([*columns, *rows.columns[first_other : len(values)]], names=names)

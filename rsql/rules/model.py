@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
+from rsql.counting.protocol import Array
 from rsql.data.attributes import Attribute, Binning, Bins, Top
 from rsql.data.dataset import Dataset
 from rsql.data.parts import part_of
@@ -105,6 +108,7 @@ class Model:
     in_order: bool = False  # a rule counts only the rows that no earlier one took
     votes: bool = False  # all rules that match add up their confidences
     otherwise: int | None = None  # the decision of a row that no rule takes, if the learner gives it one
+    target: int | None = None  # the one decision that it tells from all others, if that is all it does
     ignore_case: bool = False
     null: tuple[str, ...] = ()  # what a CSV writes for NULL
     derived: Mapping[str, str] = field(default_factory=dict)  # the SQL of the derived columns that it needs
@@ -117,6 +121,12 @@ class Model:
     def rule_decisions(self) -> list[int]:
         """Of each rule, and lastly of the default or else the commonest."""
         return [*(rule.decision for rule in self.rules), self.otherwise or 0]
+
+    def is_right(self, decided: Array, actual: Array) -> Array:
+        """For places of decisions. With a target, any other decision is as good as another."""
+        return np.asarray(
+            decided == actual if self.target is None else (decided == self.target) == (actual == self.target)
+        )
 
     def unmatched(self, majority: bool) -> int | None:
         """The decision of a row that no rule takes."""

@@ -104,6 +104,7 @@ def to_json(model: Model) -> dict[str, Any]:
     return {
         "learner": model.learner,
         "otherwise": model.otherwise,
+        "target": model.target,
         "ignore_case": model.ignore_case,
         "null": model.null,
         "derived": {name: sql for name, sql in model.derived.items() if is_formula(sql)},
@@ -122,6 +123,7 @@ def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:
     return content | {
         "derived": {},
         "otherwise": None,
+        "target": None,
         "rules": [rule | {"counts": []} for rule in content["rules"]],
     }
 
@@ -162,11 +164,9 @@ def from_json(content: dict[str, Any]) -> Model:
     derived = {str(name): sql for name, sql in content["derived"].items()}
     require(all(map(is_formula, derived.values())), "a derived column is more than a formula")
     rules = tuple(_rule_from_json(entry, columns, len(decisions)) for entry in content["rules"])
-    learner, otherwise = LEARNERS[content["learner"]], content["otherwise"]
-    require(
-        otherwise is None or (type(otherwise) is int and 0 <= otherwise < len(decisions)),
-        "an unknown default",
-    )
-    applying = learner.in_order, learner.votes, otherwise
+    learner, named = LEARNERS[content["learner"]], (content["otherwise"], content["target"])
+    known = (place is None or (type(place) is int and 0 <= place < len(decisions)) for place in named)
+    require(all(known), "its default or its target is no decision")
+    applying = learner.in_order, learner.votes, *named
     reading = bool(content["ignore_case"]), tuple(map(str, content["null"])), derived
     return Model(learner.name, columns, decision, decisions, counts, rules, *applying, *reading)

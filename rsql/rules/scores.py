@@ -36,6 +36,12 @@ def rule_counts(model: Model) -> Array:
     return counts
 
 
+def rows_right(model: Model, counts: Array) -> Array:
+    """Of `counts`, which are by rule and actual decision: each rule's rows that it gets right."""
+    right = model.is_right(np.array(model.rule_decisions)[:, None], np.arange(counts.shape[1]))
+    return np.asarray((counts * right).sum(axis=1))
+
+
 def probabilities(model: Model) -> Array:
     """In the shape of `rule_counts`. Rounded, so that the SQL is short and says the same."""
     shares = smoothed(rule_counts(model), np.array(model.counts, float))

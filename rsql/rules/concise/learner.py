@@ -128,7 +128,13 @@ class Concise:
             rule._replace(decision=d, matched=max(1, sum(its)), correct=max(1, its[d]), counts=tuple(its))
             for rule, d, its in zip(rules, decisions, counts.tolist(), strict=False)
         ]
-        return replace(model, rules=tuple(rules), counts=tuple(totals.tolist()), otherwise=otherwise)
+        return replace(
+            model,
+            rules=tuple(rules),
+            counts=tuple(totals.tolist()),
+            otherwise=otherwise,
+            target=outcomes.target,
+        )
 
 
 def without_idle_rules(model: Model) -> Model:

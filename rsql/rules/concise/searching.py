@@ -39,10 +39,11 @@ class ListSearch:
         best = self._with_default(0, most_rules)
         if not best.rules or not self._is_nearly_settled(best):
             return best
-        if any_default and 1 < len(best.rules) <= _MOST_RULES_TO_RECAST:
+        if any_default and len(best.rules) > 1:
             common = np.flatnonzero(self._totals >= _LEAST_SHARE_OF_A_DEFAULT * self._totals.sum())
             for default in common[common > 0][:_OTHER_DEFAULTS].tolist():
-                other = self._with_default(default, min(most_rules, len(best.rules) + 2), rival=best)
+                room = min(most_rules, len(best.rules) + 2, _MOST_RULES_TO_RECAST)
+                other = self._with_default(default, room, rival=best)
                 best = other if other.worth > best.worth + 1e-6 else best
         while len(best.rules) < most_rules and (better := self._mended(best)):
             best = better
