@@ -9,7 +9,7 @@ from dataclasses import replace
 import duckdb
 import pytest
 
-from rsql.counting import counters, packed, packing, plan, tall, wide
+from rsql.counting import counters, packed, packing, plan, tall, undecided, wide
 from rsql.engines.duckdb import LocalEngine
 from rsql.sources import source
 from tests import servers
@@ -69,7 +69,10 @@ def layout(request, monkeypatch):
     if name == "tall in pieces":
         monkeypatch.setattr(packing, "WORD_BITS", 7)
         monkeypatch.setattr(packed, "_LEAST_ROWS_TO_COLLAPSE", 0)
-        monkeypatch.setattr(tall, "_LEAST_ROWS_TO_NARROW", 0)
+        monkeypatch.setattr(undecided, "_LEAST_ROWS_TO_NARROW", 0)
+        monkeypatch.setattr(undecided, "_NEARLY_DECIDED", 1)
+        monkeypatch.setattr(undecided, "_LEAST_SETS_TO_SHARE", 2)
+        monkeypatch.setattr(plan, "_LEAST_KEYS_FOR_A_THREAD", 10)
         monkeypatch.setattr(tall, "_MOST_CELLS_A_STATEMENT", 60)
         monkeypatch.setattr(plan, "_LEAST_ROWS_FOR_OWN_SCAN", 15)
     if name in ("tall", "tall in pieces", "no scratch"):

@@ -28,7 +28,10 @@ def reduct(
     searching: Searching,
     narrowing: ClusterOptions,
     method: Annotated[
-        str, Option(metavar="NAME", help="greedy, ordered, probe (only what beats chance) or shortest.")
+        str,
+        Option(
+            metavar="NAME", help="greedy, witness (for many rows), ordered, probe (for noise) or shortest."
+        ),
     ] = "greedy",
     core_first: Annotated[bool, Option("--core-first", help="Start from the core.")] = False,
     prune: Annotated[bool, Option(" /--no-prune", show_default=False, help="Keep every pick.")] = True,

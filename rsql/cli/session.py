@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import rsql
 from rsql.cli.options import ColumnOptions, Output, Printing, SourceOptions
-from rsql.errors import Notice, RsqlError, UnwritableError, listening, printable
+from rsql.errors import Notice, RsqlError, UnwritableError, listening, printable, warn
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -126,6 +126,8 @@ class Session:
     def present(self, result: "Result | str | None") -> None:
         self._hide_bar()
         if result is None or isinstance(result, str):
+            if result and (self._output.json or self._output.output):
+                warn("option_ignored", "SQL is printed as it is, so --json and --output had no effect.")
             print(_as_printed(result or ""), end="\n" if result else "")
             return
         from rsql.present.output import write_table

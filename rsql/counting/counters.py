@@ -37,6 +37,8 @@ class Counters:
     @property
     def _is_wide(self) -> bool:
         dataset = self._dataset
+        if not isinstance(dataset, SqlDataset) and not dataset.engine.can.scratch:
+            return True  # packed rows would have nowhere to stay
         return dataset.engine.can.arrow and is_wide(dataset.stored_rows, len(dataset.names))
 
     def _over(self, matrix: Matrix) -> EqualityCounter:

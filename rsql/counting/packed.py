@@ -36,7 +36,7 @@ def _packing(dataset: Dataset, attributes: int) -> Packing:
     return Packing(sizes, dataset.decision_size if dataset.decisions else dataset.stored_rows + 1)
 
 
-def _query(dataset: SqlDataset, packing: Packing, masks: Mapping[int, int] | None = None) -> Statement:
+def packing_query(dataset: SqlDataset, packing: Packing, masks: Mapping[int, int] | None = None) -> Statement:
     words = packing.fields(masks)
     coded = dataset.coded([attribute for fields in words for attribute, _ in fields])
     return dataset.engine.render("fast/tall/pack", coded=coded, words=words, weighted=dataset.weighted)
@@ -47,7 +47,7 @@ def _own_relation(dataset: SqlDataset, packing: Packing, masks: Mapping[int, int
     columns = [dataset.attribute(attribute) for fields in packing.fields(masks) for attribute, _ in fields]
     if any(not column.binning and column.values is None for column in (*columns, *dataset.decisions)):
         return None
-    return f"({_query(dataset, packing, masks)}) AS packed"
+    return f"({packing_query(dataset, packing, masks)}) AS packed"
 
 
 def _with_own_decisions(dataset: Dataset, source: str, packing: Packing) -> Statement:
@@ -61,7 +61,12 @@ def on_the_fly(dataset: SqlDataset, attributes: int) -> Packed:
     """Only these attributes, packed anew by the statement that needs them."""
     packing = _packing(dataset, attributes if dataset.decisions else (1 << len(dataset.names)) - 1)
     packed = Packed(
-        "packed", packing, dataset.stored_rows, dataset.rows, dataset.weighted, query=_query(dataset, packing)
+        "packed",
+        packing,
+        dataset.stored_rows,
+        dataset.rows,
+        dataset.weighted,
+        query=packing_query(dataset, packing),
     )
     if dataset.decisions:
         return replace(packed, pack_only=partial(_own_relation, dataset, packing))
@@ -76,7 +81,7 @@ def stored(dataset: Dataset, matrix: Matrix | None = None) -> Packed:
     packing = _packing(dataset, (1 << len(dataset.names)) - 1)
     with ExitStack() as lent:
         if isinstance(dataset, SqlDataset) and matrix is None:
-            query = _query(dataset, packing)
+            query = packing_query(dataset, packing)
         else:
             words = packing.pack(matrix or dataset.matrix())
             query = engine.render(

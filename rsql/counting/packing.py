@@ -57,6 +57,17 @@ class Packing:
                 words[place.word].append((attribute, place))
         return words
 
+    def sort_keys(self, attributes: Sequence[int]) -> list[list[tuple[Place, int]]]:
+        """The attributes in as few words as hold them, the first highest: each one's place now, and its shift there."""
+        keys: list[list[tuple[Place, int]]] = []
+        room = 0
+        for place in map(self.places.__getitem__, attributes):
+            if not keys or room < max(place.width, 1):
+                keys, room = [*keys, []], WORD_BITS
+            room -= max(place.width, 1)
+            keys[-1].append((place, room))
+        return keys
+
     def legend(self, dataset: Dataset, attributes: int = -1) -> Iterator[str]:
         """For a trace: which bits of each word hold these attributes."""
         for word, fields in enumerate(self.fields()):

@@ -13,9 +13,10 @@ from rsql.counting.packed import Packed
 from rsql.counting.packing import WORD_BITS
 from rsql.counting.protocol import members
 
-_ROWS_A_CUBE_CELL = 32
+_ROWS_A_CUBE_CELL, _ROWS_A_SMALL_CELL = 32, 3
 _MOST_CUBE_CELLS = 2**17
 _LEAST_ROWS_FOR_OWN_SCAN = 60_000  # below this, planning a scan costs more than sharing one
+_LEAST_KEYS_FOR_A_THREAD = 20_000
 _MOST_SETS_A_STATEMENT = 2_000
 # Where an engine pays dearly to compile and read each scan, smaller cubes share one.
 _MOST_SHARED_CUBE_CELLS = 2**15
@@ -86,6 +87,12 @@ class ScanPlan:
     words_of: dict[int, tuple[int, ...]]  # for each set, the words that its keys come from
     keys: int
 
+    @property
+    def has_small_classes(self) -> bool:
+        """So small that there are nearly as many cells to sum up as there were rows to count."""
+        counted = sum(len(scan.masks) * scan.packed.rows for scan in self.direct)
+        return not self.shared and _ROWS_A_SMALL_CELL * sum(scan.cells for scan in self.direct) >= counted
+
 
 def _runs(words: Sequence[int], masks: Sequence[int]) -> Iterator[BitRun]:
     used = 0
@@ -117,19 +124,21 @@ def cubes(batch: Batch, sizes: Sequence[int], *, sharing: bool) -> Iterator[Cube
         yield cube
 
 
-def statements(planned: Sequence[Cube], *, most_cells: float, sharing: bool) -> Iterator[ScanPlan]:
-    """`most_cells` bounds a statement's memory."""
+def statements(
+    planned: Sequence[Cube], *, most_cells: float, sharing: bool, threads: int = 1
+) -> Iterator[ScanPlan]:
+    """`most_cells` bounds a statement's memory. One scan of few rows keeps only one of the `threads` busy."""
     start, cells, sets = 0, 0, 0
     for end, cube in enumerate(planned):
         cube_cells = min(cube.cells, cube.packed.rows)
         if end > start and (cells + cube_cells > most_cells or sets >= _MOST_SETS_A_STATEMENT):
-            yield _statement(planned[start:end], sharing)
+            yield _statement(planned[start:end], sharing, threads)
             start, cells, sets = end, 0, 0
         cells, sets = cells + cube_cells, sets + len(cube.sets)
-    yield _statement(planned[start:], sharing)
+    yield _statement(planned[start:], sharing, threads)
 
 
-def _statement(planned: Sequence[Cube], sharing: bool) -> ScanPlan:
+def _statement(planned: Sequence[Cube], sharing: bool, threads: int) -> ScanPlan:
     touched = tuple(sorted({word for cube in planned for word in cube.masks}))
     same_words = sharing or len(touched) <= 3
     keys = len(touched) if same_words else max(len(cube.masks) for cube in planned)
@@ -140,7 +149,8 @@ def _statement(planned: Sequence[Cube], sharing: bool) -> ScanPlan:
         words = touched if same_words else tuple(sorted(cube.masks))
         shared = len(cube.sets) > 1 or (sharing and some_shared)
         alone = not sharing and cube.packed.rows >= _LEAST_ROWS_FOR_OWN_SCAN
-        key = (position,) if alone else (cube.packed.name, words, shared)
+        ways = max(1, min(threads, cube.packed.rows * len(planned) // _LEAST_KEYS_FOR_A_THREAD))
+        key = (position,) if alone else (cube.packed.name, words, shared, position % ways)
         if key not in scans or (sharing and scans[key].is_full(cube)):
             repacked = cube.packed.pack_only(cube.masks) if alone and cube.packed.pack_only else None
             scans[key] = Scan(cube.packed, repacked or cube.packed.name, words)

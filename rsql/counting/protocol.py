@@ -157,6 +157,26 @@ class EqualityCounter(Scorer, CellCounter, Protocol):
         """The pairs of rows that agree on each set, whatever their decisions."""
 
 
+@dataclass(frozen=True)
+class Refutation:
+    """What checking a set of attributes on all rows has shown."""
+
+    witnesses: Scorer | None  # of rows that it confuses and all attributes do not; None if it holds
+    complete: bool  # they are all such rows, so they speak for every superset too
+    classes: int
+    mixed_classes: int
+
+
+class Verifier(Protocol):
+    """A table that is too large to search, and is only drawn from and checked. Close each scorer after use."""
+
+    sizes: Sequence[int]
+
+    def sample(self) -> Scorer | None: ...
+
+    def refutation(self, attributes: Attributes) -> Refutation: ...
+
+
 class Shuffler(Protocol):
     def __call__(self, within: Attributes, random: np.random.Generator) -> Scorer:
         """The same table, with its decisions shuffled inside each class of `within`."""

@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial, reduce
 from operator import and_, or_
 from typing import Any
@@ -27,17 +26,17 @@ from rsql.counting.protocol import (
     ValueCounts,
     bits_of,
     exact_type,
+    extended,
     members,
 )
 from rsql.counting.selection import Selector
+from rsql.counting.undecided import UndecidedRows
 from rsql.data.dataset import Dataset, Matrix
 from rsql.data.in_engine import SqlDataset
 from rsql.errors import warn
 
-_LEAST_ROWS_TO_NARROW = 3_000
-_WORTH_NARROWING = 0.65  # at most this share of the rows is still undecided
+_FEW_DECISIONS = 6
 _MOST_CELLS_A_STATEMENT = 4_000_000
-_MOST_REMEMBERED = 20_000
 _ROWS_FOR_PAIRS = 1_000
 _SLOW_ROUND_SECONDS = 3.0
 
@@ -49,19 +48,21 @@ class TallCounter:
         self._dataset, self._engine = dataset, dataset.engine
         self.rows = dataset.rows
         self.sizes: Sequence[int] = dataset.sizes
-        # The whole table, then ever fewer of its rows as a search decides them.
-        self._chain = [packs.stored(dataset, matrix)] if self._engine.can.scratch else []
+        self._stored = packs.stored(dataset, matrix) if self._engine.can.scratch else None
+        self._narrowed = UndecidedRows(dataset, self._stored)
         self._selector = Selector(dataset)
         self._rounds = 0
-        self._seen: dict[int, tuple[int, int]] = {}  # a set's undecided rows, and its cells
 
     def close(self) -> None:
         self._selector.close()
-        while self._chain:
-            self._engine.drop(self._chain.pop().name)
+        self._narrowed.close()
+        if self._stored:
+            self._engine.drop(self._stored.name)
 
     def tallies(self, sets: Sequence[Attributes], *, also: Iterable[Measure] = ()) -> Tallies:
-        return self._tally(_sharing([bits_of(attributes) for attributes in sets]), to_count(also))
+        bits = [bits_of(attributes) for attributes in sets]
+        with self._narrowed.for_subsets(bits):
+            return self._tally(_sharing(bits), to_count(also))
 
     def extensions(self, questions: Sequence[Question], *, also: Iterable[Measure] = ()) -> list[Tallies]:
         with self._timing_a_round():
@@ -83,16 +84,29 @@ class TallCounter:
     def chances(self, questions: Sequence[Question]) -> list[Chances]:
         extending = _extending(questions)
         asks = extending if len(questions) == 1 else _sharing([base | added for base, added in extending])
-        whole = self._whole(asks)
-        answers = []
-        for statement in self._statements(asks, lambda _: whole):
+        whole, answers = self._whole(asks), []
+        # Decided rows add nothing to a chance, but their classes count. Along one order, a sort counts those.
+        order = _order_of(questions) if self._stored and self._engine.can.cheap_statements else None
+        bases = {base | added: base for base, added in extending}
+        for statement in self._statements(
+            asks, lambda attributes: self._narrowed.fewest_for(bases[attributes], whole) if order else whole
+        ):
             roles = {
                 question: [plan.in_order(whole.packing.masks(extending[question][0]), words, statement.keys)]
                 for question, words in statement.words_of.items()
             }
             with self._timing_a_round():
                 answers.append(self._run("fast/tall/chances", statement, asks, whole, base_masks=roles))
-        return Chances.gather(len(asks), answers).split(questions)
+        chances = Chances.gather(len(asks), answers)
+        if order:
+            chances.of("classes")[:] = self._classes_of_prefixes(order, whole)[-len(asks) :]
+        return chances.split(questions)
+
+    def _classes_of_prefixes(self, order: Attributes, whole: Packed) -> Array:
+        legend = partial(whole.packing.legend, self._dataset, bits_of(order))
+        keys = whole.packing.sort_keys(order)
+        steps = dict(self._engine.rows("fast/tall/prefixes", legend, source=whole.name, keys=keys))
+        return np.cumsum([1, *(steps.get(step, 0) for step in range(len(order)))])[1:]
 
     def alike(self, sets: Sequence[Attributes]) -> Array:
         asks = _sharing([bits_of(attributes) for attributes in sets])
@@ -151,48 +165,23 @@ class TallCounter:
     def _tally(self, asks: list[Ask], measures: Sequence[Measure]) -> Tallies:
         sets = [base | added for base, added in asks]
         if len(sets) > 1:
-            self._narrow(reduce(and_, sets))
-        whole = self._whole(asks)
-        answers = [
-            self._run("fast/tall/tallies", statement, asks, whole, measures=measures)
-            for statement in self._statements(asks, lambda attributes: self._fewest_rows(attributes, whole))
-        ]
+            self._narrowed.narrow(reduce(and_, sets))
+        whole, decisions, answers = self._whole(asks), self._dataset.decision_size, []
+        by_class = self._stored and self._engine.can.cheap_statements and 1 < decisions <= _FEW_DECISIONS
+        for scans in self._statements(asks, lambda attributes: self._narrowed.fewest_for(attributes, whole)):
+            template = (
+                "fast/tall/class_tallies" if by_class and scans.has_small_classes else "fast/tall/tallies"
+            )
+            answers.append(self._run(template, scans, asks, whole, measures=measures, decisions=decisions))
         tallies = Tallies.gather(len(asks), answers)
-        if len(self._seen) > _MOST_REMEMBERED:
-            self._seen.clear()
-        sizes = zip(tallies.of("undecided_rows").tolist(), tallies.of("cells").tolist(), strict=True)
-        self._seen.update(zip(sets, sizes, strict=True))
+        self._narrowed.note(sets, tallies)
         return tallies
 
     def _whole(self, asks: Sequence[Ask]) -> Packed:
-        if self._chain:
-            return self._chain[0]
+        if self._stored:
+            return self._stored
         assert isinstance(self._dataset, SqlDataset)
         return packs.on_the_fly(self._dataset, reduce(or_, (base | added for base, added in asks)))
-
-    def _fewest_rows(self, attributes: int, whole: Packed) -> Packed:
-        return next((packed for packed in reversed(self._chain) if not packed.base & ~attributes), whole)
-
-    def _narrow(self, base: int) -> None:
-        """Drop the rows that `base` decides, once that pays for the copy. They add nothing to any tally."""
-        if not self._engine.can.cheap_statements or not self._chain or base not in self._seen:
-            return
-        parent = self._fewest_rows(base, self._chain[0])
-        undecided, _ = self._seen[base]
-        if parent.rows < _LEAST_ROWS_TO_NARROW or undecided > _WORTH_NARROWING * parent.stands_for:
-            return
-        while self._chain[-1] is not parent:
-            self._engine.drop(self._chain.pop().name)
-        packing = parent.packing
-        name = self._engine.store(
-            "fast/tall/undecided",
-            partial(packing.legend, self._dataset, base),
-            source=parent.name,
-            masks=packing.masks(base),
-            decision=packing.decision.mask,
-        )
-        rows = packs.size_of(self._dataset, name, packing)[0] if parent.weighted else undecided
-        self._chain.append(replace(parent, name=name, rows=rows, stands_for=undecided, base=base))
 
     def _statements(self, asks: Sequence[Ask], rows_for: Callable[[int], Packed]) -> Iterator[plan.ScanPlan]:
         batches: dict[tuple[str, int], plan.Batch] = {}
@@ -210,11 +199,12 @@ class TallCounter:
             ],
             most_cells=_MOST_CELLS_A_STATEMENT if can.cheap_statements else math.inf,
             sharing=can.shared_scans,
+            threads=self._engine.local("This").threads if can.arrow else 1,
         )
 
     def _cells(self, base: int) -> int:
-        if base in self._seen:
-            return max(1, self._seen[base][1])
+        if base in self._narrowed.seen:
+            return max(1, self._narrowed.seen[base].cells)
         decisions = self._dataset.decision_size if self._dataset.decisions else self.rows
         return min(self.rows, decisions * math.prod(self.sizes[attribute] for attribute in members(base)))
 
@@ -243,3 +233,10 @@ def _extending(questions: Sequence[Question]) -> list[Ask]:
         for base, question in zip(bases, questions, strict=True)
         for candidate in question.candidates.tolist()
     ]
+
+
+def _order_of(questions: Sequence[Question]) -> Attributes | None:
+    """Where each question adds one attribute to the one before: all the attributes, in that order."""
+    sets = extended(questions)
+    nested = all(question.base == earlier for question, earlier in zip(questions[1:], sets, strict=False))
+    return sets[-1] if nested and 1 < len(sets) == len(questions) else None

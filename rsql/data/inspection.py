@@ -19,7 +19,7 @@ from rsql.present.results import Result
 _MANY_CODES = 100
 MOST_KEPT_CODES = 20
 _LEAST_ROWS_FOR_MDL = 500
-_MOST_DECISIONS = 50
+_MOST_DECISIONS, _MOST_NUMBERED_DECISIONS = 50, 20
 _MOST_FLAGS = 20
 _MOST_LISTED_COLUMNS = 256
 
@@ -117,7 +117,7 @@ def is_measured_outcome(dataset: Dataset, column: Attribute) -> bool:
     """Whether a column of the decision is an amount, which must be binned to be an outcome."""
     if column.kind not in ORDERED or column.binning or column.name in dataset.choices.categorical:
         return False
-    many = column.levels > _MOST_DECISIONS or nearly_identifies(column.levels, dataset.rows)
+    many = column.levels > _MOST_NUMBERED_DECISIONS or nearly_identifies(column.levels, dataset.rows)
     return column.levels > FEW_VALUES and (many or is_measurement(column.kind))
 
 

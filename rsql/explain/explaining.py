@@ -1,5 +1,6 @@
 """Put an explanation together."""
 
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -8,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from rsql.counting.protocol import Array
-from rsql.data.attributes import TEMPORAL
+from rsql.data.attributes import TEMPORAL, Attribute, Bins
 from rsql.data.choices import Choices, parse_method
 from rsql.data.dataset import Dataset
 from rsql.data.inspection import is_measured_outcome
-from rsql.data.preparing import code, prepare
-from rsql.errors import counted, silenced
+from rsql.data.preparing import code, nearly_identifies, prepare
+from rsql.errors import counted, silenced, some, warn
 from rsql.explain import leaks
 from rsql.explain.drivers import drivers
 from rsql.explain.explanation import CheckedRule, Explanation
-from rsql.explain.held_out import HeldOut, TestOpener, Trial
+from rsql.explain.held_out import LEAST_ROWS, HeldOut, TestOpener, Trial
 from rsql.explain.wording import RARE
 from rsql.present.display import listed, show
 from rsql.present.values import to_python
@@ -37,9 +38,10 @@ from rsql.search.probe import Probe
 from rsql.sources.deriving import columns_read
 from rsql.workspace import Workspace
 
-_LEAST_ROWS, _LEAST_ROWS_AN_OUTCOME = 30, 4
+_LEAST_ROWS_AN_OUTCOME = 4
 # A list is the rule, and one rule is near-certain, if it errs this seldom, and this much less than a guess does.
 _ERRORS_OF_A_RULE, _ERRORS_WHEN_NEAR_CERTAIN, _OF_A_GUESS = 0.06, 0.02, 0.25
+_MOST_LEAKS_ALIKE = 2  # more columns than this that each settle it are measures of one cause
 _EXAMPLES = 3
 
 
@@ -85,16 +87,29 @@ def _with_measurements_binned(dataset: Dataset) -> Dataset:
     choices = Choices(
         (), dataset.choices.decision, methods=methods, learnt=learnt, weight=dataset.choices.weight
     )
-    return code(dataset.source, choices)
+    quartiles = {
+        column.name: _rounded(column)
+        for column in code(dataset.source, choices).decisions
+        if column.name in methods
+    }
+    return code(dataset.source, replace(choices, methods={}, learnt=learnt | quartiles))
+
+
+def _rounded(column: Attribute) -> Bins:
+    """To a hundredth of the least step between its cuts."""
+    cuts = column.bins.cuts if column.bins else ()
+    if len(cuts) < 2 or column.kind in TEMPORAL or not math.isfinite(step := min(np.diff(cuts))):
+        return Bins(cuts)
+    return Bins(tuple(round(cut, 2 - math.floor(math.log10(step))) + 0.0 for cut in cuts))
 
 
 def _why_not_to_try(blank: Explanation, outcomes: Outcomes) -> str | None:
     if len(outcomes.counts) == 1:
         return f"Every row has the same {blank.decision}, so there is nothing to explain."
-    if blank.rows < _LEAST_ROWS:
+    if blank.rows < LEAST_ROWS:
         return (
             f"With {counted(blank.rows, 'row')} there is no telling what would hold on new ones: that takes at least "
-            f"{_LEAST_ROWS}. `rsql rules` describes these rows exactly."
+            f"{LEAST_ROWS}. `rsql rules` describes these rows exactly."
         )
     if outcomes.told_apart > min(MOST_OUTCOMES, blank.rows // _LEAST_ROWS_AN_OUTCOME):
         return (
@@ -142,7 +157,10 @@ class _Explainer:
     def answer(self, blank: Explanation) -> Explanation:
         space, focus = self._space, self._focus
         believable, notes = self._probed()
-        notes += [f"{name} is a measurement, so it is cut at its quartiles." for name in self._measured]
+        notes += [
+            f"{name} is read as a measurement, and cut at its quartiles. --categorical keeps its values apart."
+            for name in self._measured
+        ]
         trial = Trial(space, self._concise, focus, self._test)
         model, scores = trial.model, trial.scores()
         blank = replace(blank, held_out=scores, outcomes=len(model.decisions))
@@ -159,6 +177,7 @@ class _Explainer:
         *rules, default = self._checked(model, trial.by_final_rule())
         is_rule = _is_the_rule(scores, rules)
         leaking, without_leaks = self._leaks(trial, scores, is_rule)
+        self._warn_of_copies(model)
         exceptions, examples = self._exceptions(model, is_rule, blank.ids)
         return replace(
             blank,
@@ -224,6 +243,18 @@ class _Explainer:
                 mean=means.get(place if rule.conditions else None),
             )
 
+    def _warn_of_copies(self, model: Model) -> None:
+        dataset = self._space.dataset
+        sizes = {name: dataset.sizes[dataset.position_of[name]] for name in RuleSet(model).attributes}
+        unique = [name for name, size in sizes.items() if nearly_identifies(size, dataset.stored_rows)]
+        if unique and dataset.rows >= 2 * dataset.stored_rows:
+            warn(
+                "held_out_copies",
+                f"Nearly every stored row has its own value of {some(unique)}, so the held-out rows are copies of those "
+                "that the rules saw, and the scores are too hopeful. Leave an id out with -x. If the weights are not "
+                "counts of separate rows, leave out --weight.",
+            )
+
     def _means(self, model: Model) -> dict[int | None, float]:
         whole, [column, *others] = self._concise.whole, model.decision
         if others or column.kind in TEMPORAL or not self._concise.outcomes.columns[0].bins:
@@ -246,7 +277,11 @@ class _Explainer:
         gapless = without(list(gaps)).scores() if gaps else None
         # Among thousands of columns, many are strong and none is missed.
         wide = len(self._concise.usable) > self._space.dataset.rows
-        if not settling or wide or (is_rule and leaks.others_decide_too(model, [*gaps, *settling])):
+        if (
+            not 0 < len(settling) <= _MOST_LEAKS_ALIKE
+            or wide
+            or (is_rule and leaks.others_decide_too(model, [*gaps, *settling]))
+        ):
             return gaps, gapless
         rest = without([*gaps, *settling])
         # A rule of one column, of which no other knows anything, is just that.

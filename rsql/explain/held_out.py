@@ -9,7 +9,8 @@ import numpy as np
 
 from rsql.counting.protocol import Array
 from rsql.data.subsets import split_by_values
-from rsql.errors import InputError
+from rsql.errors import InputError, counted, some, warn
+from rsql.present.display import show
 from rsql.rules.applying import Application
 from rsql.rules.concise.learner import Concise
 from rsql.rules.model import Model
@@ -17,8 +18,9 @@ from rsql.rules.scores import mean_ranking, probabilities, ranking, rows_right, 
 from rsql.sources.source import Source
 from rsql.workspace import Workspace
 
+LEAST_ROWS = 30
 _FOLDS, _PARTS_OF_A_LARGE_TABLE = 5, 4
-_LEAST_ROWS, _LEAST_UNCOMMON_ROWS = 5_000, 400  # for one part to be enough to score by
+_MANY_ROWS, _MANY_UNCOMMON_ROWS = 5_000, 400  # for one part to be enough to score by
 _DEVIATIONS = 2.33  # that chance reaches once in a hundred times
 
 TestOpener = Callable[[Model], tuple[Source, str | None]]  # a test table as a model reads it, and its weight
@@ -79,11 +81,12 @@ class Trial:
             self.how, self.draft = "test", concise.search(concise.sample, without)
             self.model = concise.on_all_rows(self.draft, searched=concise.sample)
             self._folds = [Fold.of(self.model, *test(self.model))]
+            self._check_the_test()
             return
         if concise.sample is not concise.whole:
             self._mix = np.array([*counts, 0]) / sum(counts)
         uncommon = sum(counts[1:]) if focus is None else min(counts[focus], sum(counts) - counts[focus])
-        if sum(counts) >= _LEAST_ROWS and uncommon >= _LEAST_UNCOMMON_ROWS:
+        if sum(counts) >= _MANY_ROWS and uncommon >= _MANY_UNCOMMON_ROWS:
             self._hold_out(space, concise, without)
         else:
             self._cross_validate(space, concise, without)
@@ -113,13 +116,27 @@ class Trial:
         return [fold.counts * scale for fold in self._folds]
 
     def by_final_rule(self) -> Array:
-        """Held-out rows by final rule and outcome. In folds, only where the fold's rules decide as that rule does."""
-        final = self.model.rule_decisions
-        counts = np.zeros((len(final), len(self.model.decisions) + 1))
-        for fold, its_counts in zip(self._folds, self._in_the_tables_mix(), strict=True):
-            agree = np.equal.outer(fold.model.rule_decisions, final) | (self.how != "cross-validation")
-            counts += (its_counts * agree[:, :, None]).sum(axis=0)
+        """Held-out rows by final rule and outcome. A fold's rule stands for the final one that has most of its rows."""
+        counts = np.zeros(self._folds[0].counts.shape[1:])
+        for its_counts in self._in_the_tables_mix():
+            np.add.at(counts, its_counts.sum(axis=2).argmax(axis=1), its_counts.sum(axis=1))
         return counts
+
+    def _check_the_test(self) -> None:
+        totals = self._folds[0].counts.sum(axis=(0, 1))
+        known = some([show(self.model.value(place)) for place in range(len(self.model.decisions))])
+        if totals.sum() < LEAST_ROWS or np.count_nonzero(totals[:-1]) < 2:
+            raise InputError(
+                f"The test table cannot show whether rules hold. That takes {LEAST_ROWS} rows, with at least two of "
+                f"the outcomes {known}.",
+                code="no_rows",
+            )
+        if totals[-1]:
+            warn(
+                "new_decisions",
+                f"{counted(int(totals[-1]), 'row')} of the test table have outcomes that were never learnt, "
+                f"and count as wrong. The rules know {known}.",
+            )
 
     def beats_chance(self) -> bool:
         """Whether held-out rows get higher scores for their own outcomes than they would for shuffled ones."""
@@ -141,7 +158,7 @@ class Trial:
             counts, model = counts.sum(axis=1), fold.model
             right += rows_right(model, counts).sum()
             agreeing = model.is_right(np.arange(len(model.counts))[:, None], np.arange(counts.shape[1]))
-            guessed += counts.sum(axis=0) @ agreeing[np.argmax(agreeing[:, :-1] @ model.counts)]
+            guessed += counts.sum(axis=0) @ agreeing[np.argmax(agreeing[:, :-1] @ self.model.counts)]
             if ranked := ranking(counts, probabilities(model), len(model.decisions), focus):
                 rankings.append((ranked, int(counts.sum())))
             if focus is not None:
@@ -151,8 +168,6 @@ class Trial:
                 in_focus += counts[:, focus].sum()
         totals = np.sum([fold.counts.sum(axis=(0, 1)) for fold in self._folds], axis=0)
         rows, (auc, precision) = float(totals.sum()), mean_ranking(rankings) or (None, None)
-        if not rows:
-            raise InputError("The test table has no rows with a decision.", code="no_rows")
         focused: Sequence[float | None] = (None,) * 3
         if flagged and in_focus:
             focused = [

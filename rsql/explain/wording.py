@@ -26,7 +26,7 @@ def lead(answer: "Explanation") -> str:
     if answer.verdict == "nothing" or not answer.held_out:
         return f"Nothing found: no rule predicts {subject} better than guessing, on rows that it never saw."
     if answer.verdict == "rule":
-        but = f", but for {counted(answer.exceptions, 'row')} of {answer.rows:,}" * bool(answer.exceptions)
+        but = f", except in {counted(answer.exceptions, 'row')} of {answer.rows:,}" * bool(answer.exceptions)
         return f"A rule: {subject} follows {rules}{but}."
     weak = "weak " * ((answer.held_out.auc or 1) < _WEAK_AUC)
     verbs = ("predict", "do") if several else ("predicts", "does")
@@ -64,15 +64,20 @@ def _scores(answer: "Explanation", held_out: HeldOut) -> list[str]:
         or held_out.recall is None
         or (answer.verdict == "rule" and not is_rare(answer))
     ):
+        if held_out.accuracy <= held_out.baseline:
+            return [
+                f"{where}, they tell which outcomes are likelier, but a single guess is no more often right.{auc}"
+            ]
         return [f"{where}, {right}.{auc}"]
     picked = (
-        f"{percent(held_out.flagged)} of the rows, and those hold {percent(held_out.recall)} of all "
-        f"{answer.decision} = {show(answer.target)}: a lift of {held_out.lift:.1f}"
+        f"above the table's {percent(answer.target_share or 0)} flag {percent(held_out.flagged)} of the rows, "
+        f"which hold {percent(held_out.recall)} of all {answer.decision} = {show(answer.target)}: "
+        f"a lift of {held_out.lift:.1f} over random picks"
     )
     # Accuracy says nothing of a rare outcome, nor of rules that never make it likelier than not.
     if is_rare(answer) or held_out.accuracy <= held_out.baseline:
-        return [f"{where}, they flag {picked}.{auc}"]
-    return [f"{where}, {right}.{auc}", f"They flag {picked}."]
+        return [f"{where}, the rules {picked}.{auc}"]
+    return [f"{where}, {right}.{auc}", f"The rules {picked}."]
 
 
 def _leaks(answer: "Explanation") -> list[str]:
@@ -91,10 +96,10 @@ def closing(answer: "Explanation") -> list[str]:
     lines = []
     if answer.exceptions:
         example = f", such as {'; '.join(answer.first_exceptions)}" * bool(answer.first_exceptions)
-        which = "the rules" if answer.verdict == "rule" else "a near-certain rule"
+        which, first = ("the rules", "") if answer.verdict == "rule" else ("a near-certain rule", " first")
         lines.append(
             f"Exceptions: {counted(answer.exceptions, 'row')} against {which}{example}. "
-            "To list them: --save FILE, then rsql exceptions --model FILE."
+            f"After --save FILE, `rsql exceptions --model FILE` lists them{first}."
         )
     by_reason: dict[str, list[str]] = {}
     for name in answer.set_aside:

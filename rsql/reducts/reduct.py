@@ -76,6 +76,9 @@ class Reduct(Result):
     k_all_rows: float | None = None
     proven: bool | None = None  # for `shortest`: none is smaller
     lower_bound: int | None = None
+
+    passes: int | None = None  # for `witness`: how often it drew from the table or checked on it
+    fetched_rows: int | None = None
     memorises: bool = False  # whether it leaves about one row a class
     _explain: bool = False
 
@@ -124,6 +127,9 @@ class Reduct(Result):
         if self.proven is not None:
             unproven = f"Not proven shortest within the time limit. None has fewer than {self.lower_bound}."
             parts.append("Proven: none is shorter." if self.proven else unproven)
+        if self.passes is not None:
+            fetched = counted(self.fetched_rows or 0, "coded row")
+            parts.append(f"It took {counted(self.passes, 'pass')} over the table, and fetched {fetched}.")
         if self.memorises:
             parts.append(MEMORISES)
         if self.k_all_rows is not None:

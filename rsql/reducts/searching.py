@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from rsql.clusters.pools import NARROWING, Narrowing
 from rsql.counting.protocol import Attributes, Question
 from rsql.errors import OptionError, OutOfTime, check_at_least, some, warn
+from rsql.reducts.by_witnesses import by_witnesses
 from rsql.reducts.enumeration import allowed_seconds
 from rsql.reducts.reduct import Reduct, steps_of
 from rsql.registry import Entry, Registry
@@ -28,13 +29,20 @@ from rsql.workspace import Workspace
 
 _RECORDED_RUNNERS_UP = 3
 _FEW_ROWS_A_CLASS = 2
+_LONG_SECONDS, MANY_ROWS = 10, 200_000  # from where the witness search pays
 
 
 class Outcome(NamedTuple):
     start: Attributes
-    growth: Growth
-    verdicts: list[Verdict]
-    changes: dict[str, Any]  # to the usual fields of the result
+    chosen: Attributes
+    figures: dict[str, Any]  # fields of the result: at least k and the steps
+
+
+def _outcome(
+    space: Workspace, goal: Goal, start: Attributes, growth: Growth, verdicts: list[Verdict], **more: Any
+) -> Outcome:
+    figures = {"k": space.k(growth.tally), "steps": steps_of(space, goal, growth, verdicts)}
+    return Outcome(start, growth.chosen, figures | {"memorises": _memorises(space, growth, verdicts)} | more)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,27 +64,23 @@ class Search(Narrowing):
         method = METHODS.choose(self.method, self)
         check_at_least("explain", self.explain, 0)
         goal = Goal(space.extremes, self.criterion or method.criterion, self.measure, self.margin)
-        start, growth, verdicts, changes = method.search(self, space, goal)
-        whole = space.whole() if space.whole else None
-        reduct = Reduct(
-            attributes=space.dataset.named(growth.chosen),
+        start, chosen, figures = method.search(self, space, goal)
+        whole, figures = space.whole() if space.whole else None, dict[str, Any](stopped="holds") | figures
+        figures.setdefault("margin", float(goal.margin))
+        return Reduct(
+            attributes=space.dataset.named(chosen),
             method=self.method,
             criterion=goal.criterion.name,
             measure=self.measure,
-            margin=float(goal.margin),
-            k=space.k(growth.tally),
             rows=space.dataset.rows,
             considered=len(space.dataset.names),
             start=space.dataset.named(start),
-            steps=steps_of(space, goal, growth, verdicts),
-            stopped="holds",
             pruned=self.prune,
             all_rows=whole.dataset.rows if whole else None,
-            k_all_rows=whole.k(whole.counter.tallies([growth.chosen])[0]) if whole else None,
-            memorises=_memorises(space, growth, verdicts),
+            k_all_rows=whole.k(whole.counter.tallies([chosen])[0]) if whole else None,
             _explain=bool(self.explain),
+            **figures,
         )
-        return replace(reduct, **changes)
 
     def required(self, space: Workspace) -> Attributes:
         return space.dataset.positions(self.require or (), "required attribute")
@@ -107,13 +111,27 @@ def _grown(options: Search, space: Workspace, goal: Goal) -> Outcome:
     run = seeded_run(options.method, pool, None, space.seed, 0)
     if order:  # the user's, and then the other attributes as the columns stand
         run = pool, lambda current_pool: Following(iter([*order, *np.sort(current_pool.members).tolist()]))
-    start = options.start(space, goal)
+    start, started = options.start(space, goal), time.monotonic()
     [growth] = search(
         goal, [run], start=start, pruned=options.prune, explain=options.runners_up, progress=space.progress
     )
-    return Outcome(
-        start, growth, _judged(space, start, growth, [pick.candidates for pick in growth.picks]), {}
-    )
+    seconds = time.monotonic() - started
+    if seconds > _LONG_SECONDS and space.dataset.stored_rows > MANY_ROWS and not goal.margin:
+        warn(
+            "long_search",
+            f"That search took {seconds:.0f} s, since it reads the rows for each attribute that it picks. "
+            "--method witness finds a reduct in a few passes.",
+        )
+    verdicts = _judged(space, start, growth, [pick.candidates for pick in growth.picks])
+    return _outcome(space, goal, start, growth, verdicts)
+
+
+def _witnessed(options: Search, space: Workspace, goal: Goal) -> Outcome:
+    required, rows = options.required(space), space.dataset.rows
+    chosen, tally, classes, passes, fetched_rows = by_witnesses(space, goal, required, pruned=options.prune)
+    memorises = bool(space.dataset.decisions and chosen) and classes * _FEW_ROWS_A_CLASS > rows
+    figures = {"k": 1.0 if tally is None else space.k(tally), "steps": (), "memorises": memorises}
+    return Outcome(required, chosen, figures | {"passes": passes, "fetched_rows": fetched_rows})
 
 
 def _shortest(options: Search, space: Workspace, goal: Goal) -> Outcome:
@@ -136,12 +154,10 @@ def _shortest(options: Search, space: Workspace, goal: Goal) -> Outcome:
     growth = first if as_it_is else greedy(shortest.best, options.explain or 0, options.prune)
     verdicts = _judged(space, required, growth, [len(space.dataset.names)] * len(growth.picks))
     proven = len(growth.chosen) <= shortest.bound
-    changes = {
-        "stopped": "holds" if proven else "time-limit",
-        "proven": proven,
-        "lower_bound": shortest.bound,
-    }
-    return Outcome(required, growth, verdicts, changes)
+    stopped = "holds" if proven else "time-limit"
+    return _outcome(
+        space, goal, required, growth, verdicts, stopped=stopped, proven=proven, lower_bound=shortest.bound
+    )
 
 
 def _judged(space: Workspace, start: Attributes, growth: Growth, tried: list[int]) -> list[Verdict]:
@@ -182,9 +198,8 @@ def _probed(options: Search, space: Workspace, goal: Goal) -> Outcome:
         )
     used_up = len(growth.picks) + len(start) >= len(pool)
     stopped = "decided" if not growth.tally.undiscerned_pairs else "exhausted" if used_up else "chance"
-    return Outcome(
-        start, growth, verdicts, {"stopped": stopped, "margin": goal.loss(goal.extremes.full, growth.tally)}
-    )
+    margin = goal.loss(goal.extremes.full, growth.tally)
+    return _outcome(space, goal, start, growth, verdicts, stopped=stopped, margin=margin)
 
 
 @dataclass(frozen=True)
@@ -195,9 +210,10 @@ class SearchMethod(Entry):
 
 METHODS = Registry(
     "method",
-    SearchMethod("greedy", (*NARROWING, "core_first", "prune"), _grown),
-    SearchMethod("ordered", (*NARROWING, "core_first", "prune", "order"), _grown),
-    SearchMethod("probe", (*NARROWING, "core_first"), _probed, "gini"),
-    SearchMethod("shortest", ("time_limit",), _shortest),
+    SearchMethod("greedy", (*NARROWING, "core_first", "prune", "explain"), _grown),
+    SearchMethod("witness", ("prune",), _witnessed),
+    SearchMethod("ordered", (*NARROWING, "core_first", "prune", "explain", "order"), _grown),
+    SearchMethod("probe", (*NARROWING, "core_first", "explain"), _probed, "gini"),
+    SearchMethod("shortest", ("explain", "time_limit"), _shortest),
     refused=(*NARROWING, "order", "time_limit"),
 )

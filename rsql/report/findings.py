@@ -9,6 +9,7 @@ import numpy as np
 
 from rsql.data.inspection import is_wide_table
 from rsql.reducts.reduct import Reduct
+from rsql.reducts.searching import MANY_ROWS
 from rsql.regions.answers import Conflicts, Dependency
 from rsql.rules.rule_set import RuleSet
 from rsql.search.goal import Extremes, Goal
@@ -32,7 +33,13 @@ class Findings:
 
     @cached_property
     def exact(self) -> Reduct:
-        return self.table.reduct()
+        return self.table.reduct(**self.reduct_options)
+
+    @property
+    def reduct_options(self) -> dict[str, Any]:
+        """A local table has been sampled. On a server, each pick of greedy would read all the rows."""
+        pays = not self.local and self.table.rows > MANY_ROWS and self._space.engine.can.bit_operations
+        return {"method": "witness"} if pays else {}
 
     @cached_property
     def weak(self) -> list[str]:
@@ -43,7 +50,11 @@ class Findings:
     def probe(self) -> Reduct | None:
         """Where it would have to shuffle, the explanation has already said what it finds."""
         shuffles = len(self.table.attributes) > self.table.rows
-        return self.table.reduct(method="probe") if self.weak and not shuffles else None
+        return (
+            self.table.reduct(method="probe")
+            if (self.weak or (self.exact.memorises and not self.exact.steps)) and not shuffles
+            else None
+        )
 
     @cached_property
     def decided(self) -> Dependency:

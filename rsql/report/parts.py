@@ -89,19 +89,22 @@ class Parts:
 
     def reduct(self, part: Part) -> None:
         findings = self.findings
-        part.commands.append(self.command("reduct"))
-        if not findings.exact.steps:
+        part.commands.append(self.command("reduct", **findings.reduct_options))
+        if not findings.exact:
             part.blocks.append(
                 "The reduct is empty: no column tells apart two rows with different decisions."
             )
             return
         part.blocks += [
             "A reduct is a set of columns that tells the decisions apart as all columns do, with none to "
-            f"spare. This one has {listed(findings.exact.attributes)}. Each step adds the column that removes "
-            "the largest share of the uncertainty. To beat chance, it must gain more than the luckiest of all "
-            "the candidates would with shuffled decisions.",
-            _steps(findings.exact),
+            f"spare. This one has {listed(findings.exact.attributes)}."
         ]
+        if findings.exact.steps:
+            part.blocks += [
+                "Each step adds the column that removes the largest share of the uncertainty. To beat chance, it must "
+                "gain more than the luckiest of all the candidates would with shuffled decisions.",
+                _steps(findings.exact),
+            ]
         part.blocks += shuffles(findings)
         if findings.probe is not None:
             part.commands.append(self.command("reduct", method="probe"))

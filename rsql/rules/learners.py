@@ -12,7 +12,9 @@ from rsql.counting.protocol import Attributes
 from rsql.data.dataset import Dataset
 from rsql.data.terms import decision_codes
 from rsql.errors import InputError, OptionError, check_at_least, check_choice
+from rsql.reducts.by_witnesses import by_witnesses
 from rsql.reducts.family import Family
+from rsql.reducts.searching import METHODS, Search
 from rsql.registry import Entry, Registry
 from rsql.rules.coded import CodedRule, Runs
 from rsql.rules.concise.learner import Concise
@@ -84,10 +86,13 @@ def _rules_of_sets(space: Workspace, sets: Sequence[Attributes]) -> list[CodedRu
 
 def _of_reduct(options: Learning, space: Workspace, decisions: list[int]) -> list[CodedRule]:
     method = options.method or "greedy"
-    check_choice("method", method, ("greedy", "ordered", "probe"))
+    check_choice("method", method, ("greedy", "witness", "ordered", "probe"))
     if options.using is not None:
         return _rules_of_sets(space, [space.dataset.positions(options.using)])
     goal = Goal(space.extremes, options.criterion, options.measure, options.margin or 0)
+    if method == "witness":
+        METHODS.choose(method, Search(**{option: getattr(options, option) for option in NARROWING}))
+        return _rules_of_sets(space, [by_witnesses(space, goal).chosen])
     pool = options.pool(space, method)
     if method == "probe":
         growth, _ = Probe(

@@ -68,6 +68,10 @@ class ModelColumn:
         def bound(cut: int) -> str:
             return show(binning.bound(cut, self.kind)).removesuffix("+00:00").removesuffix(" 00:00:00")
 
+        if self.kind == "integer" and 0 < first <= last < len(binning.cuts):
+            least = binning.cuts[first - 1] + (not binning.is_open(first - 1))
+            if least == binning.cuts[last] - binning.is_open(last):
+                return f"{self.name} = {show(least)}"
         if last == len(binning.cuts):
             return f"{self.name} {'≥' if binning.is_open(first - 1) else '>'} {bound(first - 1)}"
         low = f"{bound(first - 1)} {'≤' if binning.is_open(first - 1) else '<'} " if first else ""

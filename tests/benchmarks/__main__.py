@@ -1,4 +1,4 @@
-"""Run the benchmarks: ./run python -m tests.benchmarks [--data FOLDER] [NAME ...]"""
+"""Run the benchmarks: ./run python -m tests.benchmarks [--data FOLDER] [--baseline greedy.c] [NAME ...]"""
 
 import argparse
 import importlib
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tests.benchmarks import harness
 
-SUITES = ["explain", "greedy", "databases", "families", "rules", "exhaustive", "files"]
+SUITES = ["explain", "greedy", "against_c", "databases", "families", "rules", "exhaustive", "files"]
 
 
 def main():
@@ -16,11 +16,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"suites {SUITES}, or benchmarks {list(harness.BENCHMARKS)}")
     parser.add_argument("--data", type=Path, help="a folder with the larger public tables, as Parquet")
+    parser.add_argument("--baseline", type=Path, help="the greedy search in C, to compile and time")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - {*SUITES, *harness.BENCHMARKS}:
         parser.error(f"no such benchmark: {', '.join(sorted(unknown))}")
     if arguments.data:
         os.environ["RSQL_BENCHMARK_DATA"] = str(arguments.data.resolve())
+    if arguments.baseline:
+        os.environ["RSQL_BENCHMARK_BASELINE"] = str(arguments.baseline.resolve())
     for name, run in harness.BENCHMARKS.items():
         if not arguments.names or {name, run.__module__.rpartition(".")[2]} & set(arguments.names):
             print(f"\n{name}: {run.__doc__}", flush=True)

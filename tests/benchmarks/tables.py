@@ -7,12 +7,14 @@ from tests.benchmarks.harness import cached, table_path
 CHUNK = 250_000
 
 
-def tall_chunks(rows, columns=30):
-    """Four values a column; the first six columns decide."""
+def tall_chunks(rows, columns=30, noise=0):
+    """Four values a column; the first six columns decide, but for the share `noise` that is drawn anew."""
     random = np.random.default_rng(0)
     for start in range(0, rows, max(1, CHUNK * 30 // columns)):
         x = random.integers(0, 4, (min(max(1, CHUNK * 30 // columns), rows - start), columns))
         y = (x[:, 0] + x[:, 1] + (x[:, 2] > 1) + 2 * (x[:, 3] > 1) + (x[:, 4] > 0) + (x[:, 5] > 2)) // 3
+        if noise:
+            y = np.where(random.random(len(y)) < noise, random.integers(0, 4, len(y)), y)
         yield x.astype(np.int8), y.astype(np.int8)
 
 
@@ -30,7 +32,7 @@ def sigma_levels(name):
 
 
 def chunks(table):
-    """`table` is the name of a gene table, or [rows, columns] of the generated one."""
+    """`table` is the name of a gene table, or [rows, columns, noise] of the generated one."""
     if isinstance(table, str):
         saved = np.load(sigma_levels(table))
         return [(saved["x"], saved["y"])]
@@ -54,16 +56,16 @@ def as_arrow(table):
     return pa.Table.from_batches(batch(x, y) for x, y in chunks(table))
 
 
-def tall_parquet(rows, columns=30):
+def tall_parquet(rows, columns=30, noise=0):
     def write(path):
         import pyarrow.parquet as pq
 
         schema = batch(*next(tall_chunks(1, columns))).schema
         with pq.ParquetWriter(path, schema) as writer:
-            for x, y in tall_chunks(rows, columns):
+            for x, y in tall_chunks(rows, columns, noise):
                 writer.write_batch(batch(x, y))
 
-    return cached(f"tall-{rows}x{columns}.parquet", write)
+    return cached(f"tall-{rows}x{columns}{'-noisy' * bool(noise)}.parquet", write)
 
 
 def is_reduct(x, y, attributes):

@@ -290,3 +290,38 @@ def test_the_command_saves_plots_and_exports_a_derived_outcome(cli, tmp_path):
         cli("explain", *words, "--format", "sql", "--scores").stdout, table
     ) == pytest.approx(scores)
     assert np.mean(scores) == pytest.approx(np.mean(table["d"].to_pylist()), abs=1e-3)
+
+
+def test_similar_rules_are_not_all_dropped_for_each_other():
+    draw = np.random.default_rng(0)
+    cause = draw.normal(size=1_000)
+    echoes = {f"echo{i}": cause + draw.normal(size=1_000) for i in range(12)}
+    answer = explained(echoes | {"d": cause + draw.logistic(size=1_000) > 1})
+    assert (answer.verdict, answer.held_out.how) == ("tendency", "cross-validation")
+    assert answer.held_out.auc > 0.6
+    assert sum(rule.held_out_support for rule in (*answer.rules, answer.default)) == 1_000
+
+
+def test_a_test_table_that_cannot_test_is_refused_and_new_outcomes_are_named():
+    table = risky(600, 0, base=0.15)
+    for unfit in (table.slice(0, 5), table.filter(table["d"])):
+        with pytest.raises(rsql.InputError, match="cannot show whether rules hold"):
+            explained(table, test=unfit)
+    spelled = table.set_column(len(table.columns) - 1, "d", table["d"].cast(pa.string()))
+    other = spelled.set_column(len(table.columns) - 1, "d", [["true", "false", "maybe"] * 200])
+    with pytest.warns(rsql.RsqlWarning, match="200 rows of the test table"):
+        explained(spelled, test=other)
+
+
+def test_weights_on_unique_rows_are_warned_of():
+    draw = np.random.default_rng(0)
+    with pytest.warns(rsql.RsqlWarning, match="copies of those"):
+        explained({"x": draw.random(60), "d": draw.integers(0, 2, 60), "n": [500] * 60}, {"weight": "n"})
+
+
+def test_a_nan_in_a_parquet_file_does_not_spoil_its_quartiles(tmp_path):
+    x = np.random.default_rng(0).random(600)
+    pq.write_table(pa.table({"x": x, "d": np.where(np.arange(600), 100 * x, np.nan)}), tmp_path / "t.parquet")
+    assert explained(tmp_path / "t.parquet").outcomes == 4
+    with rsql.open(tmp_path / "t.parquet", discretize="quantile:4") as table:
+        assert table.classes(["d"]).count == 5

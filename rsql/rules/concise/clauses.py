@@ -15,7 +15,6 @@ _A_NEGATION = 0.25  # enough to prefer = a to ≠ b
 _OR_NULL = 1.0
 _A_PART = 0.25  # enough to prefer a column to the same part of a date
 _SAFETY = 3.0
-_ROWS_FOR_FULL_CHARGES = 450  # fewer rows cannot show as much evidence, so less is asked of them
 
 
 class Clause(NamedTuple):
@@ -54,13 +53,13 @@ class _Shape(NamedTuple):
 class Menu:
     """Counts are arrays with an entry for each cell: each code of each feature."""
 
-    def __init__(self, features: Sequence[Feature], rivals: int, rows: int) -> None:
-        """`rivals` is the number of features that these were chosen from."""
+    def __init__(self, features: Sequence[Feature], rivals: int, strictness: float) -> None:
+        """`rivals` is the number of features that these were chosen from. `strictness`, up to 1, scales all margins."""
         self.features = features
         *starts, self.cells = cell_starts(features)
         self.starts = np.array(starts)
         self._nulls = self.starts + [feature.null_code for feature in features]
-        self.strictness = min(1.0, rows / _ROWS_FOR_FULL_CHARGES)
+        self.strictness = strictness
         self.safety = _SAFETY * self.strictness
         base = math.log(max(rivals, len(features))) + self.safety
         self._bases = base + _A_PART * np.array([bool(feature.part) for feature in features])

@@ -26,6 +26,8 @@ from rsql.workspace import Workspace
 MOST_RULES, MOST_CONDITIONS = 20, 4
 _MOST_SEARCHED_ROWS, _MOST_SEARCHED_CELLS = 300_000, 6_000_000
 _SCREENED_COLUMNS = 40
+# Fewer rows cannot show as much evidence, so less is asked of them. A row of a nearly settled outcome shows more.
+_ROWS_TO_BE_STRICT, _CLEAR_ROWS_TO_BE_STRICT = 10_000, 450
 
 
 @dataclass(frozen=True)
@@ -87,9 +89,12 @@ class Concise:
             features = [
                 replace(f, has_nulls=bool(its[-1].any())) for f, its in zip(features, each, strict=True)
             ]
-            menu = Menu(features, len(usable), each[0].sum())
-            search = ListSearch(counter, menu, everything, self._most_conditions, self._space.progress)
-            best = search.best(self._most_rules, any_default=self.outcomes.target is None)
+            for rows_needed in (_ROWS_TO_BE_STRICT, _CLEAR_ROWS_TO_BE_STRICT):
+                menu = Menu(features, len(usable), min(1.0, each[0].sum() / rows_needed))
+                search = ListSearch(counter, menu, everything, self._most_conditions, self._space.progress)
+                best = search.best(self._most_rules, any_default=self.outcomes.target is None)
+                if menu.strictness == 1 or not search.is_nearly_settled(best):
+                    break
         return Draft(features, best.rules, best.counts, best.overlaps, each)
 
     def on_all_rows(self, draft: Draft, searched: Subset) -> Model:

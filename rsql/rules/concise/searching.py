@@ -37,7 +37,7 @@ class ListSearch:
     def best(self, most_rules: int, *, any_default: bool) -> Ranked:
         """The default is the first outcome. But a list that somebody wrote may end in another, and be shorter so."""
         best = self._with_default(0, most_rules)
-        if not best.rules or not self._is_nearly_settled(best):
+        if not best.rules or not self.is_nearly_settled(best):
             return best
         if any_default and len(best.rules) > 1:
             common = np.flatnonzero(self._totals >= _LEAST_SHARE_OF_A_DEFAULT * self._totals.sum())
@@ -68,7 +68,7 @@ class ListSearch:
                     return trial
         return None
 
-    def _is_nearly_settled(self, ranked: Ranked) -> bool:
+    def is_nearly_settled(self, ranked: Ranked) -> bool:
         return bool(log_likelihood(ranked.counts).sum() > _NEARLY_SETTLED * log_likelihood(self._totals))
 
     def _with_default(self, default: int, most_rules: int, rival: Ranked | None = None) -> Ranked:
@@ -85,7 +85,7 @@ class ListSearch:
             self.progress("simplifying", 0, None)
             trial = self._tidied(simplifier.refitted(simplifier.ranked(rules), 2))
             trial = self._tidied(simplifier.refitted(simplifier.shortened(trial, most_rules), 4))
-            if self._is_nearly_settled(trial) and len(trial.rules) <= _MOST_RULES_TO_RECAST:
+            if self.is_nearly_settled(trial) and len(trial.rules) <= _MOST_RULES_TO_RECAST:
                 promoted = simplifier.promoted(trial)
                 if rival and len(promoted.rules) > len(rival.rules):  # it will not catch up
                     return promoted

@@ -14,6 +14,9 @@ from rsql.rules.scores import log_likelihood, smoothed
 
 _A_RULE = 5.0
 _MOST_STEPS = 40
+_OF_THE_PRICE = (
+    0.7  # moves that gain less together get in each other's way, as dropping two similar rules does
+)
 
 
 class Move(NamedTuple):
@@ -97,11 +100,10 @@ class Simplifier:
         """Each move is priced as if it were the only one. So try the best of every rule at once, then fewer."""
         for _ in range(steps if current.rules else 0):
             moves = sorted(propose(current), key=lambda move: -move.gain)
-            while (
-                moves
-                and (better := self.ranked(_after(current.rules, moves))).worth
-                < current.worth + moves[0].gain / 2
-            ):
+            while moves:
+                better = self.ranked(_after(current.rules, moves))
+                if better.worth - current.worth >= _OF_THE_PRICE * sum(move.gain for move in moves):
+                    break
                 moves = moves[: len(moves) // 2]
             if not moves:
                 break

@@ -30,7 +30,7 @@ SELECT
     {{- " * %d + " % column.size if not loop.first }}CAST({{ code("v%d" % (attributes | length + loop.index0), column) }} AS BIGINT){{ ")" if not loop.first }}
 {%- else %}0{% endfor %} AS d{{ ", n" if weight }}
 FROM (
-    SELECT {% for field, _ in columns %}{{ value(field) }} AS v{{ loop.index0 }}{{ ", " if not loop.last }}{% endfor %}{{ ", %s AS n" % weight if weight }}
+    SELECT {% for field, _ in columns %}{{ value(field) }} AS v{{ loop.index0 }}{{ ", " if not loop.last }}{% else %}0 AS nothing{% endfor %}{{ ", %s AS n" % weight if weight }}
     FROM {{ source }}
 ) AS raw
 {% for field, column in columns %}
