@@ -135,6 +135,9 @@ def _in_ascii(error: UnicodeError) -> tuple[str, int]:
 
 
 def main() -> None:
+    # pyarrow loads pandas wherever it is installed, for longer than a small table takes. Only Spark Connect needs it.
+    if not any("sc://" in word for word in sys.argv):
+        sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     signal.signal(signal.SIGTERM, _interrupt)  # so that scratch is dropped then too
     codecs.register_error("rsql", _in_ascii)
     for stream in (sys.stdout, sys.stderr):

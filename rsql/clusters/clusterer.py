@@ -18,7 +18,7 @@ from rsql.errors import InputError, check_choice, some
 from rsql.workspace import Workspace
 
 GROUPINGS = (*trees.LINKAGES, "kmeans", "random", "worst")
-_BYTES_A_PAIR = 17  # our array of doubles, SciPy's copy of it, and SciPy's check that it is finite
+_BYTES_A_PAIR = 9  # an array of doubles, and room to work
 
 
 class Clusterer:

@@ -1,13 +1,16 @@
 """Agglomerative clustering, kept whole so that it can be cut anywhere."""
 
+import tempfile
 from dataclasses import dataclass
 
 import numpy as np
 
+from rsql.clusters.chains import link_in_place
 from rsql.clusters.dissimilarities import between
 from rsql.counting.protocol import Array
 
 LINKAGES = ("ward", "average", "complete")
+_MOST_TO_COPY = 8_000  # attributes, whose dissimilarities take 256 MB
 
 
 @dataclass(frozen=True)
@@ -39,17 +42,31 @@ def agglomerate(
     condensed: Array, count: int, linkage: str, *, worst: bool = False, medoids: bool = True
 ) -> Tree:
     """`worst` joins the least alike."""
-    from scipy.cluster import hierarchy
-
     if count < 2:
         return Tree((), (), ())
     if worst:  # in place, and back again: the array can take gigabytes
         np.subtract(1, condensed, out=condensed)
-    steps = hierarchy.linkage(condensed, linkage)
+    steps = _linked(condensed, count, linkage)
     if worst:
         np.subtract(1, condensed, out=condensed)
     merges = tuple((int(one), int(other)) for one, other in steps[:, :2])
     return Tree(merges, tuple(steps[:, 2].tolist()), _medoids(merges, condensed) if medoids else ())
+
+
+def _linked(condensed: Array, count: int, linkage: str) -> Array:
+    if count <= _MOST_TO_COPY:
+        from scipy.cluster import hierarchy
+
+        return np.asarray(hierarchy.linkage(condensed, linkage))
+    with (
+        tempfile.TemporaryFile() as kept
+    ):  # the dissimilarities are needed again, and the disk has room for them
+        kept.write(condensed.data)
+        try:
+            return link_in_place(condensed, count, linkage)
+        finally:
+            kept.seek(0)
+            kept.readinto(condensed.data)
 
 
 def _medoids(merges: tuple[tuple[int, int], ...], condensed: Array) -> tuple[int, ...]:

@@ -250,9 +250,9 @@ class _Explainer:
         if unique and dataset.rows >= 2 * dataset.stored_rows:
             warn(
                 "held_out_copies",
-                f"Nearly every stored row has its own value of {some(unique)}, so the held-out rows are copies of those "
-                "that the rules saw, and the scores are too hopeful. Leave an id out with -x. If the weights are not "
-                "counts of separate rows, leave out --weight.",
+                f"Nearly every stored row has its own value of {some(unique)}, so the held-out rows are copies of "
+                "those that the rules saw, and the scores are too hopeful. Leave an id out with -x. If the weights "
+                "are not counts of separate rows, leave out --weight.",
             )
 
     def _means(self, model: Model) -> dict[int | None, float]:
@@ -312,6 +312,13 @@ class _Explainer:
     def _cautions(self, model: Model, is_rule: bool) -> Iterator[str]:
         if codes := self._concise.codes:
             yield f"Read as codes, without ranges: {listed(codes, 6)}."
+        if is_rule and len(used := RuleSet(model).attributes) == 1:
+            yield f"{used[0]} alone gives the outcome. If the outcome was made from it, leave it out with -x."
+        if any(rule.decision == model.target and 2 * rule.correct < rule.matched for rule in model.rules):
+            yield (
+                f"Saved or as SQL, the rules say {show(model.value(model.target or 0))} for every flagged row, even "
+                "where that is less likely than not. For probabilities, use predict --target or --scores."
+            )
         spans = [column.name for column in model.columns if column.kind in TEMPORAL and column.kind != "time"]
         if spans and not is_rule:
             yield f"A range of {listed(spans)} tells of that period, and may say nothing of later rows."

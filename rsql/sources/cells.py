@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rsql.engines.duckdb import LocalEngine
-from rsql.engines.kinds import bindable
-from rsql.errors import FileError
+from rsql.engines.kinds import Kind, bindable
+from rsql.errors import FileError, InputError, silenced
 from rsql.sources import shapes
 from rsql.sources.grid import SPACE, Layout
 from rsql.sources.reading import Reading
@@ -122,7 +122,7 @@ def from_cells(
 def from_relation(
     engine: LocalEngine, text: str, layout: Layout, label: str, reading: Reading, commas_are_free: bool
 ) -> Source:
-    """`text` is a relation of text columns t0, t1, ... It is scanned twice, and kept once typed."""
+    """`text` is a relation of text columns t0, t1, ... It is kept once typed, after one scan or several."""
 
     def shapes_of(positions: Sequence[int], rows: int | None) -> dict[int, int]:
         cells = engine.render("plumbing/source/stacked", source=text, positions=positions, rows=rows)
@@ -130,6 +130,8 @@ def from_relation(
         return dict.fromkeys(positions, 0) | dict(bits)
 
     seen = shapes_of(range(len(layout.names)), 2048)
+    if stored := _plainly_typed(engine, text, layout, list(seen.values()), reading, commas_are_free):
+        return Stored.of(engine, stored, label, layout.names)
     if undecided := [position for position, shape in seen.items() if not shape & shapes.TEXT]:
         seen |= shapes_of(undecided, None)
 
@@ -141,6 +143,41 @@ def from_relation(
     columns = list(zip((f"t{p}" for p in conversions), bindable(names), conversions.values(), strict=True))
     stored = engine.store("plumbing/source/typed", source=text, columns=columns, **_cleaning(reading))
     return Stored.of(engine, stored, label, names)
+
+
+def _plainly_typed(
+    engine: LocalEngine,
+    text: str,
+    layout: Layout,
+    first_shapes: list[int],
+    reading: Reading,
+    commas_are_free: bool,
+) -> str | None:
+    """The usual file, whose first rows show what all are like, is checked while it is typed."""
+    forms = [form for form in map(shapes.plain_form, first_shapes) if form]
+    if len(forms) < len(first_shapes) or reading.kinds or reading.date_format or reading.decimal == ",":
+        return None
+
+    def kinds() -> list[Kind]:
+        chosen = shapes.choose(
+            layout.names, first_shapes, reading, commas_are_free, lambda _, each: list(each)
+        )
+        return [conversion.kind for conversion in chosen]
+
+    with silenced():
+        expected = kinds()
+    if any(kind not in ("text", plain) for kind, (plain, _) in zip(expected, forms, strict=True)):
+        return None
+    texts, patterns = (f"t{place}" for place in range(len(forms))), (pattern for _, pattern in forms)
+    columns = list(zip(texts, bindable(layout.names), expected, patterns, strict=True))
+    try:
+        stored = engine.store(
+            "plumbing/source/plainly_typed", source=text, columns=columns, **_cleaning(reading)
+        )
+    except InputError:
+        return None
+    kinds()  # now that they stand, with their warnings
+    return stored
 
 
 def _choose(

@@ -96,6 +96,16 @@ def choose(
     return chosen
 
 
+def plain_form(seen: int) -> tuple[Kind, str] | None:
+    """From the shapes of a column's first cells: its kind, so long as all other cells match the pattern."""
+    if seen & TEXT:
+        return "text", ""
+    if seen & _BIT["point"] and _within(seen, _bits("whole", "point", "point or thousands")):
+        return "float", rf"{_WHOLE}(\.\d*)?|{SHAPES['point']}"
+    alone: dict[str, Kind] = {"whole": "integer", "date": "date", "timestamp": "timestamp"}
+    return next(((kind, SHAPES[shape]) for shape, kind in alone.items() if seen == _BIT[shape]), None)
+
+
 def is_safe(seen: int, conversion: Conversion) -> bool:
     """Whether the shapes alone show that a conversion reads every cell."""
     numeric = conversion.kind in ("integer", "float", "real")

@@ -27,14 +27,14 @@ def plain_loop(run):
     return chosen
 
 
-def load_tall(connection, name, rows):
+def load_tall(connection, name, rows, noise=0):
     import pyarrow.csv
 
     connection.execute(
         f"CREATE TABLE {name} ({', '.join(f'x{i} smallint' for i in range(30))}, class smallint)"
     )
     with connection.cursor().copy(f"COPY {name} FROM STDIN (FORMAT csv)") as copy:
-        for x, y in tables.tall_chunks(rows):
+        for x, y in tables.tall_chunks(rows, noise=noise):
             text = io.BytesIO()
             pyarrow.csv.write_csv(tables.batch(x, y), text, pyarrow.csv.WriteOptions(include_header=False))
             copy.write(text.getvalue())
@@ -87,6 +87,14 @@ def postgres_greedy():
         loop = measure(postgres_loop, url=url, repeats=1, warm=False)
         assert ours.answer[0] == loop.answer
         report("1M × 30", ours, loop, "plain loop", f"{ours.answer[1] / 1e3:.0f} kB fetched")
+        by_witnesses = measure(in_postgres, url=url, table="tall", method="witness", repeats=3, warm=False)
+        assert by_witnesses.answer[0] == loop.answer
+        report("witness", by_witnesses, loop, "plain loop", f"{by_witnesses.answer[1] / 1e3:.0f} kB fetched")
+        load_tall(connection, "noisy", 1_000_000, 0.01)
+        noisy = measure(in_postgres, url=url, table="noisy", method="witness", repeats=1, warm=False)
+        report(
+            "witness, noisy", noisy, note=f"{len(noisy.answer[0])} attributes, {noisy.answer[1] / 1e3:.0f} kB"
+        )
         report("100k × 30", measure(in_postgres, url=url, table="small", repeats=1, warm=False))
         report("1M × 30, --pull", measure(in_postgres, url=url, table="tall", pull=True, repeats=1))
 
@@ -138,7 +146,7 @@ def postgres_pull():
         report("in the server", inside)
 
 
-def in_spark(path, by_hand=False):
+def in_spark(path, by_hand=False, method="greedy"):
     import rsql
 
     session = servers.spark_session(Path(tempfile.gettempdir()), **{"spark.driver.memory": "4g"})
@@ -153,7 +161,7 @@ def in_spark(path, by_hand=False):
             found = plain_loop(lambda sql: session.sql(sql).first()[0])
         else:
             with rsql.open(session, table="tall", decision="class") as table:
-                found = table.reduct().attributes
+                found = table.reduct(method=method).attributes
         return sorted(found), max(tracker.getJobIdsForGroup()) - first
 
     return work
@@ -161,12 +169,15 @@ def in_spark(path, by_hand=False):
 
 @benchmark
 def spark_greedy():
-    """10M × 30 of Parquet, local[2]"""
-    for label, warm in [("a new session", False), ("the session's second search", True)]:
-        job = {"path": tables.tall_parquet(10_000_000), "repeats": 1, "warm": warm}
-        ours, loop = measure(in_spark, **job), measure(in_spark, by_hand=True, **job)
+    """10M × 30 of Parquet, local[2], each in a new session"""
+    job = {"path": tables.tall_parquet(10_000_000), "repeats": 1, "warm": False}
+    loop = measure(in_spark, by_hand=True, **job)
+    for method in ("greedy", "witness"):
+        ours = measure(in_spark, method=method, **job)
         assert ours.answer[0] == loop.answer[0]
-        report(label, ours, loop, "plain loop", f"{ours.answer[1]} jobs against {loop.answer[1]}")
+        report(method, ours, loop, "plain loop", f"{ours.answer[1]} jobs against {loop.answer[1]}")
+    noisy = measure(in_spark, method="witness", **job | {"path": tables.tall_parquet(10_000_000, 30, 0.01)})
+    report("witness, noisy", noisy, note=f"{len(noisy.answer[0])} attributes, {noisy.answer[1]} jobs")
     wider = measure(in_spark, path=tables.tall_parquet(200_000, 120), repeats=1, warm=False)
     report("200k × 120", wider, note=f"{wider.answer[1]} jobs")
 

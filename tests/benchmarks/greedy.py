@@ -6,12 +6,12 @@ from tests.benchmarks import tables
 from tests.benchmarks.harness import SCIKIT_ROUGH, benchmark, measure, report, table_path
 
 
-def greedy_of(source, **options):
+def greedy_of(source, method="greedy", **options):
     import rsql
 
     def work():
         with rsql.open(source, decision="class", **options) as table:
-            return table.reduct().attributes
+            return table.reduct(method=method).attributes
 
     return work
 
@@ -119,8 +119,8 @@ def core():
 @benchmark
 def out_of_core():
     """100M × 30 from Parquet, with --memory-limit 4GB"""
-    found = measure(
-        from_file, path=tables.tall_parquet(100_000_000), memory_limit="4GB", repeats=1, warm=False
-    )
-    assert sorted(found.answer) == list("012345")
-    report("100M × 30", found)
+    job = {"path": tables.tall_parquet(100_000_000), "memory_limit": "4GB", "repeats": 1, "warm": False}
+    for method in ("greedy", "witness"):
+        timing = measure(from_file, method=method, **job)
+        assert sorted(timing.answer) == list("012345")
+        report(method, timing)

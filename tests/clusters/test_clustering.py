@@ -6,6 +6,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 import rsql
+from rsql.clusters import trees
 from rsql.clusters.clusterer import Clusterer
 from rsql.counting import pairs
 from tests.made import DATASETS, ROOT, awkward, planted
@@ -180,3 +181,13 @@ def test_substitutes(layout):
             oracle.dissimilarity(own.attribute, own.substitute, "direct")
         )
         assert own.replaces == oracle.holds({*found.attributes, own.substitute} - {own.attribute})
+
+
+@pytest.mark.parametrize("linkage", trees.LINKAGES)
+@pytest.mark.parametrize("levels", [3, 40, 10**9])
+def test_linking_in_place_gives_scipys_tree_ties_included(linkage, levels, monkeypatch):
+    condensed = np.random.default_rng(levels).integers(0, levels, 90 * 89 // 2) / levels
+    before, by_scipy = condensed.copy(), trees.agglomerate(condensed, 90, linkage)
+    monkeypatch.setattr(trees, "_MOST_TO_COPY", 0)
+    assert trees.agglomerate(condensed, 90, linkage) == by_scipy
+    assert (condensed == before).all()

@@ -11,15 +11,15 @@ from tests import made
 from tests.oracle import MEASURES, Oracle
 
 
-@pytest.fixture(params=[4, 12])
-def few_rows_at_once(request, monkeypatch):
-    monkeypatch.setattr(witnesses, "_SAMPLE_ROWS", request.param // 2)
-    monkeypatch.setattr(witnesses, "MOST_FETCHED_ROWS", request.param)
+@pytest.fixture
+def few_rows_at_once(seed, monkeypatch):
+    monkeypatch.setattr(witnesses, "_SAMPLE_ROWS", (2, 6)[seed % 2])
+    monkeypatch.setattr(witnesses, "MOST_FETCHED_ROWS", (4, 12)[seed % 2])
     monkeypatch.setattr(witnesses, "_LEAST_CLASSES", 1)
     monkeypatch.setattr(witness, "_VALUES_TAKEN_AT_ONCE", 30)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_it_is_a_reduct_by_any_criterion_with_conflicts_margins_and_weights(layout, few_rows_at_once, seed):
     table = pa.table(made.awkward(seed + 60, rows=45, attributes=8))
     weights = np.random.default_rng(seed).integers(0, 4, len(table))

@@ -135,3 +135,22 @@ def test_spaces_between_thousands(tmp_path):
 def test_one_odd_cell_among_numbers_is_reported(tmp_path, cell, advice):
     with pytest.warns(rsql.RsqlWarning, match=advice):
         assert cell in column_of(tmp_path, "1.5", "2.25", cell)
+
+
+@pytest.mark.parametrize(
+    ("odd", "kinds"),
+    [
+        ("1,1.5,2024-01-01", ["integer", "float", "date"]),
+        ("007,1_0.5,2024-02-30", ["text", "text", "text"]),
+        ("1e2,1.5,2024-01-01", ["float", "float", "date"]),
+        ("x,00.5,2024-01-01 10:00", ["text", "text", "timestamp"]),
+        (" 1 ,inf,", ["integer", "float", "date"]),
+    ],
+)
+def test_a_late_cell_that_is_not_plain_decides_as_an_early_one_does(odd, kinds, tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "_SMALL_BYTES", 0)
+    plain = [f"{i},{i}.25,2024-01-{i % 28 + 1:02}" for i in range(3_000)]
+    for rows in ([*plain, odd], [*plain[:9], odd, *plain[9:]]):
+        (tmp_path / "t.csv").write_text("\n".join(["a,b,c", *rows]))
+        with rsql.open(tmp_path / "t.csv") as table:
+            assert ([column.type for column in table.inspect().columns], table.rows) == (kinds, 3_001)
