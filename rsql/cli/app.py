@@ -1,6 +1,8 @@
 """Turn a function into a command, and any failure into one message and an exit code."""
 
+import atexit
 import codecs
+import gc
 import inspect
 import io
 import os
@@ -20,6 +22,7 @@ from rsql.errors import InputError, RsqlError, RsqlWarning
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # imports make many that live on, and each collection visits them
 _ASCII = {"─": "-", "≠": "<>", "≤": "<=", "≥": ">=", "→": "->", "×": "x", "…": "..."}
 
 
@@ -134,10 +137,19 @@ def _in_ascii(error: UnicodeError) -> tuple[str, int]:
     return "".join(_ASCII.get(sign) or ascii(sign)[1:-1] for sign in lacking), error.end
 
 
+class _WithoutPandas:
+    """pyarrow loads pandas wherever it is installed, which takes longer than a small table does."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("The command does not use pandas.", name=name)
+
+
 def main() -> None:
-    # pyarrow loads pandas wherever it is installed, for longer than a small table takes. Only Spark Connect needs it.
-    if not any("sc://" in word for word in sys.argv):
-        sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
+    if not any("sc://" in word for word in sys.argv):  # Spark Connect does need it
+        sys.meta_path.insert(0, _WithoutPandas())
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # the last collection would only free what the system is about to
     signal.signal(signal.SIGTERM, _interrupt)  # so that scratch is dropped then too
     codecs.register_error("rsql", _in_ascii)
     for stream in (sys.stdout, sys.stderr):

@@ -20,6 +20,7 @@ from rsql.sources.source import Source, lowered
 
 _MOST_LISTED = 32  # more values are coded by a join, not by a CASE
 _LISTED_KINDS = ("integer", "float", "decimal", "text", "boolean", "date", *SPELLED)
+_LONGEST_RANGE = 1_000
 _HEAD_ROWS = 10_000
 _COLUMNS_A_STATEMENT = 400  # PostgreSQL selects at most 1,664 expressions
 _NUMBERS_A_STATEMENT = 20_000_000  # DuckDB keeps a quantile's values in memory
@@ -37,8 +38,10 @@ class SqlDataset(Dataset):
         self.relation = source.relation(choices.columns)
         self._weight = self.relation.weight(choices.weight)
         fields = [self.relation.fields[name] for name in (*choices.decision, *choices.attributes)]
+        self._ranges: dict[str, range] = {}  # of whole numbers that may have no gaps
         self._columns = self._summarise(fields, exact)
         if self.rows:
+            self._find_full_ranges(fields)
             self._list_values([field for field in fields if self._columns[field.name].values is None])
             self._bin(fields)
             self._count_values(fields)
@@ -67,11 +70,22 @@ class SqlDataset(Dataset):
                 values: tuple[int, ...] | None = None if known else ()
                 if low is not None and high - low < short:
                     values = tuple(range(int(low), int(high) + 1))
+                elif low is not None and high - low < _LONGEST_RANGE:
+                    self._ranges[field.name] = range(int(low), int(high) + 1)
                 levels = _MOST_LISTED + 1 if values is None else len(values)
                 columns[field.name] = Attribute(
                     field.name, field.kind, levels, self.rows - known, None, values
                 )
         return columns
+
+    def _find_full_ranges(self, fields: Sequence[Field]) -> None:
+        """A subtraction codes those, and counting their values is quicker than listing them."""
+        ranged = [
+            field for field in fields if field.name in self._ranges and self.engine.can.cheap_statements
+        ]
+        for field, count in zip(ranged, self._distinct(ranged), strict=True):
+            if count == len(self._ranges[field.name]):
+                self._update(field.name, levels=count, values=tuple(self._ranges[field.name]))
 
     def _list_values(self, fields: Sequence[Field]) -> None:
         # The first rows show cheaply which columns have too many values to list.
@@ -138,7 +152,8 @@ class SqlDataset(Dataset):
 
     def _count_values(self, fields: list[Field]) -> None:
         plain = [field for field in fields if not self._columns[field.name].binning]
-        many = [field for field in plain if self._columns[field.name].levels > _MOST_LISTED]
+        unlisted = [field for field in plain if self._columns[field.name].values is None]
+        many = [field for field in unlisted if self._columns[field.name].levels > _MOST_LISTED]
         for field, count in zip(many, self._distinct(many), strict=True):
             self._update(field.name, levels=count)
 

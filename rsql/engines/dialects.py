@@ -2,13 +2,14 @@
 
 import datetime as dt
 import math
+import os
 import re
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
 from rsql.errors import CONTROL_CHARACTER, InputError, check_choice
 from rsql.present.values import Beyond
@@ -40,6 +41,12 @@ def _statement(sql: str, template: str, macro: str = "") -> Statement:
     return statement
 
 
+def _compiled_templates(dialect: str) -> FileSystemBytecodeCache | None:
+    """Beside Python's own bytecode, if there is any. Compiling takes longer than a small table does."""
+    folder = _PACKAGE / "__pycache__"
+    return FileSystemBytecodeCache(str(folder), f"{dialect}-%s.sqlc") if os.access(folder, os.W_OK) else None
+
+
 class Dialect:
     """Its other attributes are the names and macros of its file in `sql/dialects/`, or else of `standard.sql`."""
 
@@ -51,6 +58,7 @@ class Dialect:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            bytecode_cache=_compiled_templates(name),
         )
         self._templates.globals.update(dialect=self, zip=zip)
         self._templates.filters.update(ident=self.ident, literal=self.literal, code_point=ord)

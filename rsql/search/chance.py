@@ -1,5 +1,6 @@
 """Tell a real gain from what chance gives."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from rsql.counting.protocol import Array, Attributes, Chances, Question, Scorer
 
 LEVEL = 0.05
 _NOISE = 1e-9
+_LARGE_SHAPE, _SMALL_X = 1e4, 0.01
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,19 @@ def p_values(chances: Chances, tried: int) -> Array:
 
 
 def _gamma_tail(shape: Array, x: Array) -> Array:
-    from scipy.special import gammaincc  # only here, since importing SciPy takes longer than most searches
+    """For x above the shape. Importing SciPy takes longer than most searches, so one value is worked out here."""
+    if not len(shape):
+        return shape
+    if len(shape) > 1 or shape[0] > _LARGE_SHAPE or x[0] < _SMALL_X:
+        from scipy.special import gammaincc
 
-    return np.asarray(gammaincc(shape, x))
+        return np.asarray(gammaincc(shape, x))
+    a, end = float(shape[0]), float(x[0])
+    # Legendre's continued fraction, from its far end. It converges the slower, the nearer x is to 0.
+    fraction = 0.0
+    for k in range(int(60 + 6 * a**0.5 + 150 / end), 0, -1):
+        fraction = k * (a - k) / (end + 2 * k + 1 - a + fraction)
+    return np.array([math.exp(a * math.log(end) - end - math.lgamma(a)) / (end + 1 - a + fraction)])
 
 
 def verdict(chances: Chances, place: int, p_value: float) -> Verdict:

@@ -88,3 +88,11 @@ def test_inspect_suggests_flags_that_silence_the_warning():
         assert table.inspect().flags == ("-x", "id", "--discretize", "quantile:4")
     with rsql.open(columns, decision="d", exclude="id", discretize="quantile:4") as table:
         assert table.inspect().warnings == table.inspect().flags == ()
+
+
+def test_full_ranges_at_the_ends_of_their_types():
+    steps = np.arange(768) // 3
+    columns = {"byte": (steps - 128).astype("int8"), "top": np.uint64(2**64 - 256) + steps.astype("uint64")}
+    with rsql.open(columns | {"gaps": steps * 2, "d": steps % 2}, decision="d") as table:
+        assert [table.dependency([name]).positive for name in table.attributes] == [768] * 3
+        assert set(table.reducts(method="all")) == {("byte",), ("top",), ("gaps",)}

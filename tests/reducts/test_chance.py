@@ -2,8 +2,10 @@ import warnings
 
 import numpy as np
 import pytest
+from scipy.special import gammaincc
 
 import rsql
+from rsql.search import chance
 from tests.made import noisy, of_rows
 
 
@@ -61,3 +63,11 @@ def test_a_real_cause_gives_no_warning_and_a_full_record():
     assert (step.attribute, step.gain, step.left, step.tied, step.rows_per_class) == ("a", 1, 0, 2, 50)
     assert step.chance == pytest.approx(1 / 99)
     assert [(other.attribute, other.gain) for other in step.runners_up] == [("copy", 1), ("b", 0)]
+
+
+def test_one_tail_is_worked_out_as_scipy_does():
+    for shape in np.geomspace(0.01, 9_000, 25):
+        for x in shape + np.array([1e-6, 0.3, 2, 9]) * max(shape, 1) ** 0.5:
+            assert chance._gamma_tail(np.array([shape]), np.array([x])) == pytest.approx(
+                gammaincc(shape, x), rel=1e-9
+            )

@@ -11,7 +11,8 @@
         {%- elif column.values is none -%}
             {{ x }}_codes.code
         {%- elif column.is_range -%}
-            {{ x ~ " - (%s)" % column.values[0] if column.values[0] else x }}
+            {#- From -128 to 127 is further than a byte holds. -#}
+            {{ "%s - (%s)" % ("CAST(%s AS INTEGER)" % x if -128 <= column.values[0] < 0 else x, column.values[0]) if column.values[0] else x }}
         {%- elif column.values -%}
             CASE {{ x }}{% for listed in column.values %} WHEN {{ listed | literal }} THEN {{ loop.index0 }}{% endfor %} END
         {%- else -%}
