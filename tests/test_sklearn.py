@@ -9,7 +9,7 @@ from tests.made import DATASETS
 
 
 @pytest.mark.parametrize(
-    "estimator", [ReductSelector(), RuleClassifier()], ids=lambda own: type(own).__name__
+    "estimator", [ReductSelector(), RuleClassifier(), RuleClassifier("concise")], ids=repr
 )
 def test_scikit_learns_own_checks(estimator):
     results = check_estimator(estimator, on_fail=None, on_skip=None)

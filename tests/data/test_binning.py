@@ -3,6 +3,7 @@ import math
 import random
 from decimal import Decimal
 
+import numpy as np
 import pytest
 
 import rsql

@@ -1,3 +1,4 @@
+import datetime as dt
 import itertools
 import json
 import random
@@ -247,3 +248,16 @@ def test_supervised_cuts_against_naive_ones(layout, seed):
         pairs, expected[name] = left[name, cut], sorted([*expected[name], cut])
     with rsql.open(pa.table(columns), decision="d", discretize="discernibility") as table:
         assert cuts_of(table) == expected
+
+
+def test_a_model_of_format_2_opens_with_its_default_parts_and_derived_column():
+    rules = rsql.load(ROOT / "tests/frozen/stored/model-2.json")
+    monday, sunday = dt.date(2030, 1, 7), dt.date(2030, 1, 6)
+    new = {
+        "day": [sunday, sunday, monday, monday],
+        "shop": ["x", "a", "a", "a"],
+        "net": [1, 1, 100, 99],
+        "tax": [0] * 4,
+    }
+    assert list(rules.predict(new)) == ["weekend", "plain", "large", "plain"]
+    assert rules.predict(new, target="large").scores == pytest.approx([0, 0, 1, 0], abs=0.01)
