@@ -65,7 +65,7 @@ class Fold:
         return cls(model, counts)
 
 
-class Trial:
+class Validation:
     """Rules for all rows, and how such rules fared on rows that they did not see."""
 
     def __init__(
@@ -76,7 +76,7 @@ class Trial:
         test: TestOpener | None,
         without: Collection[str] = (),
     ) -> None:
-        self._focus, self._mix, counts = focus, None, concise.outcomes.counts
+        self.focus, self._mix, counts = focus, None, concise.outcomes.counts
         if test:
             self.how, self.draft = "test", concise.search(concise.sample, without)
             self.model = concise.on_all_rows(self.draft, searched=concise.sample)
@@ -152,7 +152,7 @@ class Trial:
         return bool(self.model.rules) and excess > 1e-9 + _DEVIATIONS * variance**0.5
 
     def scores(self) -> HeldOut:
-        focus, rankings = self._focus, []
+        focus, rankings = self.focus, []
         right = guessed = flagged = caught = in_focus = 0.0
         for fold, counts in zip(self._folds, self._in_the_tables_mix(), strict=True):
             counts, model = counts.sum(axis=1), fold.model

@@ -1,12 +1,13 @@
 """Columns that look as if they were only known once the outcome was."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
 from rsql.counting.protocol import Array
-from rsql.explain.held_out import HeldOut
+from rsql.explain.held_out import HeldOut, Validation
+from rsql.present.display import show
 from rsql.rules.concise.learner import Draft
 from rsql.rules.model import Model
 
@@ -16,9 +17,35 @@ _LEFT_WITHOUT = 0.75  # of the AUC's lead over a coin: below that, the outcome i
 _NEAR_CERTAIN, _PURE = 0.9, 0.99
 _FILLED_ROWS, _MISSING_ROWS = 0.2, 0.9  # of an outcome's
 _NATS = 15.0
+_MOST_ALIKE = 2  # more columns than this that each settle the outcome are measures of one cause
+_SETTLING = "it alone nearly settles an outcome that the rest cannot"
 
 
-def settling(draft: Draft, *, by_outcome: bool) -> list[str]:
+def find_leaks(
+    validation: Validation,
+    without: Callable[[Collection[str]], Validation],
+    *,
+    is_rule: bool,
+    quartered: bool,
+    gaps_only: bool,
+) -> tuple[dict[str, str], HeldOut | None]:
+    """Each with its reason, and the scores without them all."""
+    model, draft = validation.model, validation.draft
+    names = [show(model.value(place)) for place in range(len(model.decisions))]
+    if (target := model.target) is not None:
+        names = [names[1 - target] if len(names) == 2 else f"not {names[target]}", names[target]]
+    gaps = _telling_gaps(draft, names)
+    settling = [name for name in _settling(draft, by_outcome=quartered) if name not in gaps and not gaps_only]
+    suspects = [*gaps, *settling]
+    if 0 < len(settling) <= _MOST_ALIKE and not (is_rule and _others_decide_too(model, suspects)):
+        rest = without(suspects)
+        # A rule of one column, of which no other knows anything, is just that.
+        if _is_noisy_without(validation.scores(), rest.scores()) and (rest.beats_chance() or not is_rule):
+            return gaps | dict.fromkeys(settling, _SETTLING), rest.scores()
+    return gaps, without(gaps).scores() if gaps else None
+
+
+def _settling(draft: Draft, *, by_outcome: bool) -> list[str]:
     """The columns that alone do most of what all the rules do, and much. `by_outcome` for one against the rest too."""
     outcomes = np.eye(draft.counts.shape[1])
     views = [outcomes, *(np.transpose([one, 1 - one]) for one in outcomes if by_outcome)]
@@ -31,7 +58,7 @@ def settling(draft: Draft, *, by_outcome: bool) -> list[str]:
     return list(dict.fromkeys(columns))
 
 
-def others_decide_too(model: Model, columns: Sequence[str]) -> bool:
+def _others_decide_too(model: Model, columns: Sequence[str]) -> bool:
     """Whether some other column has a part in a near-certain rule that departs from the default."""
     sure = (
         r for r in model.rules if r.decision != model.otherwise and r.correct >= _NEAR_CERTAIN * r.matched
@@ -39,7 +66,7 @@ def others_decide_too(model: Model, columns: Sequence[str]) -> bool:
     return any(model.columns[place].reads not in columns for rule in sure for place in rule.conditions)
 
 
-def is_noisy_without(with_them: HeldOut, without: HeldOut) -> bool:
+def _is_noisy_without(with_them: HeldOut, without: HeldOut) -> bool:
     return (without.auc or 0.5) - 0.5 < _LEFT_WITHOUT * ((with_them.auc or 0.5) - 0.5)
 
 
@@ -56,7 +83,7 @@ def _explained(counts: Array) -> float:
     )
 
 
-def telling_gaps(draft: Draft, outcomes: Sequence[str]) -> dict[str, str]:
+def _telling_gaps(draft: Draft, outcomes: Sequence[str]) -> dict[str, str]:
     """The columns that are filled, or missing, for one outcome only; and which."""
     gaps: dict[str, str] = {}
     for feature, counts in zip(draft.features, draft.value_counts, strict=True):
