@@ -10,7 +10,7 @@ from rsql.clusters.dissimilarities import between
 from rsql.counting.protocol import Array
 
 LINKAGES = ("ward", "average", "complete")
-_MOST_TO_COPY = 8_000  # attributes, whose dissimilarities take 256 MB
+_MOST_TO_COPY = 4_000  # attributes, whose dissimilarities take 64 MB
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ def test_bins_merge_into_runs_only():
 
 def test_rules_that_memorise_say_so_and_cover_keeps_to_its_bounds():
     with rsql.open(DATASETS / "nursery.parquet", decision="class", sample_rows=600) as table:
-        with pytest.warns(rsql.RsqlWarning, match="single row.*--learner cover"):
+        with pytest.warns(rsql.RsqlWarning, match="single row.*--learner concise"):
             table.rules()
         assert table.evaluate(learner="cover").coverage > 2 * table.evaluate().coverage
     with rsql.open(DATASETS / "nursery.parquet", decision="class") as table:

@@ -4,14 +4,14 @@
    A very common value weighs no more than one bin, so that it leaves the other bins to the other values. #}
 WITH counted AS (
     SELECT attribute, x, CAST(sum(n) AS {{ exact }}) AS n FROM {{ numbers }} GROUP BY attribute, x
-), spread AS (
-    SELECT attribute, count(*) AS distinct_values, min(x) AS low, max(x) AS high, CAST(sum(n) AS {{ exact }}) AS all_rows
-    FROM counted GROUP BY attribute
 ), weighed AS (
-    SELECT attribute, x, distinct_values, low, high, least(n * {{ bins }}, all_rows) AS n FROM counted JOIN spread USING (attribute)
+    SELECT attribute, x, least(n * {{ bins }}, CAST(sum(n) OVER (PARTITION BY attribute) AS {{ exact }})) AS n FROM counted
 ), ranked AS (
-    SELECT *, CAST(sum(n) OVER (PARTITION BY attribute ORDER BY x ROWS UNBOUNDED PRECEDING) AS {{ exact }}) AS up_to FROM weighed
+    SELECT attribute, x, n, count(*) OVER (PARTITION BY attribute) AS distinct_values,
+        CAST(sum(n) OVER (PARTITION BY attribute) AS {{ exact }}) AS total,
+        CAST(sum(n) OVER (PARTITION BY attribute ORDER BY x ROWS UNBOUNDED PRECEDING) AS {{ exact }}) AS up_to
+    FROM weighed
 )
-SELECT attribute, x, distinct_values
-FROM ranked JOIN (SELECT attribute, CAST(sum(n) AS {{ exact }}) AS total FROM weighed GROUP BY attribute) AS totals USING (attribute)
-WHERE distinct_values <= {{ bins }} OR x IN (low, high) OR up_to * {{ bins }} % total < n * {{ bins }}
+-- A multiple of total / bins lies among the value's own ranks.
+SELECT attribute, x, distinct_values FROM ranked
+WHERE distinct_values <= {{ bins }} OR up_to = n OR up_to * {{ bins }} % total < n * {{ bins }}
