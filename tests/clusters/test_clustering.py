@@ -191,3 +191,8 @@ def test_linking_in_place_gives_scipys_tree_ties_included(linkage, levels, monke
     monkeypatch.setattr(trees, "_MOST_TO_COPY", 0)
     assert trees.agglomerate(condensed, 90, linkage) == by_scipy
     assert (condensed == before).all()
+
+
+def test_of_equally_central_attributes_the_first_is_the_medoid():
+    with rsql.open({"b": [0, 1, 1], "a": [0, 1, 1], "c": [0, 1, 1], "d": [0, 1, 0]}, decision="d") as table:
+        assert table.cluster(1).clusters[0].medoid == "b"

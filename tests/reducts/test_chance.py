@@ -6,7 +6,8 @@ from scipy.special import gammaincc
 
 import rsql
 from rsql.search import chance
-from tests.made import noisy, of_rows
+from tests.made import awkward, noisy, of_rows
+from tests.oracle import Oracle
 
 
 def test_probe_finds_exactly_the_three_causes_where_a_margin_does_not():
@@ -71,3 +72,24 @@ def test_one_tail_is_worked_out_as_scipy_does():
             assert chance._gamma_tail(np.array([shape]), np.array([x])) == pytest.approx(
                 gammaincc(shape, x), rel=1e-9
             )
+
+
+def test_the_best_of_many_needs_more_to_beat_chance():
+    columns = {"a": [0] * 50 + [1] * 50, "d": [0] * 32 + [1] * 18 + [0] * 18 + [1] * 32}
+    p_values = []
+    for rivals in (0, 4):
+        constants = {f"same{i}": [0] * 100 for i in range(rivals)}
+        with rsql.open(columns | constants, decision="d") as table:
+            p_values.append(table.reduct().steps[0].p_value)
+    assert p_values[1] == pytest.approx(5 * p_values[0])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_a_class_are_those_of_each_steps_attributes(layout, seed):
+    columns = awkward(seed + 20, rows=60, attributes=9)
+    naive = Oracle(columns)
+    with rsql.open(columns, decision="d") as table:
+        steps = table.reduct().steps
+    picked = [step.attribute for step in steps]
+    classes = [len(naive.classes(picked[: place + 1])) for place in range(len(steps))]
+    assert [step.rows_per_class for step in steps] == pytest.approx([len(naive.rows) / n for n in classes])

@@ -261,3 +261,8 @@ def test_a_model_of_format_2_opens_with_its_default_parts_and_derived_column():
     }
     assert list(rules.predict(new)) == ["weekend", "plain", "large", "plain"]
     assert rules.predict(new, target="large").scores == pytest.approx([0, 0, 1, 0], abs=0.01)
+
+
+def test_of_two_commonest_decisions_the_lesser_is_the_majority():
+    with rsql.open({"a": [1, 2, 3, 4], "d": ["y", "x", "y", "x"]}, decision="d") as table:
+        assert list(table.rules().predict({"a": [9]}, default="majority")) == ["x"]
