@@ -33,6 +33,7 @@ _UNREPEATABLE = re.compile(
 @dataclass(frozen=True)
 class Capabilities:
     scratch: bool = False  # it may keep tables of its own
+    views: bool = False  # with scratch, it may also name a query as a temporary view
     bit_operations: bool = False  # on 64-bit integers, so that it can count packed rows
     cheap_statements: bool = False  # so cheap that it pays to copy rows, and to split large work
     shared_scans: bool = False  # each scan is so dear to start that many counts should share one
@@ -222,8 +223,13 @@ class Engine(ABC):
         if costly and self.can.scratch:
             return self.store(query)
         name = self.scratch_name()
-        self._definitions[name] = self.dialect.definition(name, query, costly)
-        self._scratch[name] = lambda: self._definitions.pop(name)
+        if self.can.scratch and self.can.views:
+            self.execute(query.rewritten(self.dialect.view(name, query)))
+            self._watched += [name] * self._reads_watched(query)
+            self._scratch[name] = lambda: self.execute(self.dialect.drop_view(name))
+        else:
+            self._definitions[name] = self.dialect.definition(name, query, costly)
+            self._scratch[name] = lambda: self._definitions.pop(name)
         return name
 
     def define_for_many_scans(self, query: Statement) -> str:

@@ -42,7 +42,7 @@ _KINDS: dict[str, Kind] = {
 class LocalEngine(Engine):
     dialect = dialect_named("duckdb")
     driver_errors = (duckdb.Error, pa.ArrowException, OSError)
-    can = Capabilities(scratch=True, bit_operations=True, cheap_statements=True, arrow=True)
+    can = Capabilities(scratch=True, views=True, bit_operations=True, cheap_statements=True, arrow=True)
     replayable = False  # whether the trace spells out the rows that come from Arrow
 
     def __init__(
@@ -103,16 +103,6 @@ class LocalEngine(Engine):
 
     def local(self, work: str) -> "LocalEngine":
         return self
-
-    def define(self, query: Statement, *, costly: bool = False) -> str:
-        if not self.can.scratch or costly:
-            return super().define(query, costly=costly)
-        name = self.scratch_name()
-        self.execute(query.rewritten(self.dialect.view(name, query)))
-        if self._reads_watched(query):
-            self._watched.append(name)
-        self._scratch[name] = lambda: self.execute(self.dialect.drop_view(name))
-        return name
 
     def define_for_many_scans(self, query: Statement) -> str:
         """In Arrow, whose batches can be small enough to keep every thread busy on a table of one row group."""

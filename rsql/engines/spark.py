@@ -23,7 +23,6 @@ _SETTINGS = {
     "spark.sql.adaptive.enabled": "false",  # it runs a job for each shuffle; without it a round is one job
     "spark.sql.variable.substitute": "false",  # ${...} in a user's text stays text
     "spark.sql.legacy.storeAnalyzedPlanForView": "true",  # or each reading seeds random() anew, past the cache
-    "spark.sql.maxPlanStringLength": "20000",  # the driver keeps each plan's text, with every cached table's in it
     "spark.sql.inMemoryColumnarStorage.compressed": "false",  # packed words do not compress
     "spark.sql.codegen.hugeMethodLimit": "8000",  # the JVM never compiles a longer method
     "spark.sql.codegen.aggregate.map.vectorized.enable": "true",  # counts twice as fast
@@ -83,7 +82,7 @@ def _connect(url: str) -> Any:
 class SparkEngine(Engine):
     dialect = dialect_named("spark")
     driver_errors = (Exception,)  # they come from Python, Py4J or gRPC, with no common base
-    can = Capabilities(scratch=True, bit_operations=True, shared_scans=True)
+    can = Capabilities(scratch=True, views=True, bit_operations=True, shared_scans=True)
     rows_may_change = True
 
     def __init__(self, session: Any, trace: Trace | None) -> None:

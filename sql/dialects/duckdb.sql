@@ -7,10 +7,6 @@
     CAST('{{ (day ~ " (BC) " ~ time) | trim if value.endswith("BC") else value }}' AS {{ value.kind | upper }}{{ "_NS" if value.has_nanoseconds }})
 {%- endmacro %}
 {% macro half(x) %}CAST({{ x }} AS HUGEINT) // 2{% endmacro %}
-{% macro view(name, query) %}CREATE TEMP VIEW {{ name }} AS{{ "\n" ~ query }}{% endmacro %}
-
-{# Release a scratch view. #}
-{% macro drop_view(name) %}DROP VIEW IF EXISTS {{ name }}{% endmacro %}
 
 {# A checksum of the rows, to tell whether they have changed. #}
 {% macro checksum(source) %}SELECT count(*), sum(hash(rsql_row)) FROM (SELECT * FROM {{ source }}) AS rsql_row{% endmacro %}

@@ -82,6 +82,9 @@
 {% macro with_draws(source, factors) %}SELECT *, 0 AS rsql_tie, rand({{ factors[0] }}) * 2147483646 AS rsql_draw FROM {{ source }}{% endmacro %}
 {% macro renamed(source, names) %}(SELECT * FROM {{ source }}) AS renamed({{ names | map("ident") | join(", ") }}){% endmacro %}
 
+{# The filter makes it a new plan, so that dropping it frees no cache of the user's. #}
+{% macro view(name, query) %}CREATE TEMP VIEW {{ name }} AS SELECT * FROM ({{ "\n" ~ query ~ "\n" }}) AS named WHERE TRUE{% endmacro %}
+{# The query must have no WITH, or a later statement that has one does not find the cache. #}
 {% macro store(name, query) %}CACHE TABLE {{ name }} AS{{ "\n" ~ query }}{% endmacro %}
 {# Find out whether this cluster allows caching. #}
 {% macro try_cache(name) %}CACHE LAZY TABLE {{ name }} AS SELECT '{{ name }}' AS probe{% endmacro %}

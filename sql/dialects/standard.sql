@@ -116,3 +116,7 @@ WITH {{ definitions | join(", ") }}{{ "," ~ statement[4:] if statement.startswit
 {% macro store(name, query) %}CREATE TEMP TABLE {{ name }} AS{{ "\n" ~ query }}{% endmacro %}
 {# Release a scratch table. #}
 {% macro drop(name) %}DROP TABLE IF EXISTS {{ name }}{% endmacro %}
+
+{% macro view(name, query) %}CREATE TEMP VIEW {{ name }} AS{{ "\n" ~ query }}{% endmacro %}
+{# Release a scratch view. #}
+{% macro drop_view(name) %}DROP VIEW IF EXISTS {{ name }}{% endmacro %}

@@ -130,3 +130,16 @@ def test_a_table_that_grows_while_it_is_open(spark):
         spark.change(f"CREATE OR REPLACE TEMP VIEW {name} AS SELECT id AS a, 0 AS d FROM range(4)")
         with pytest.raises(rsql.QueryError, match="table changed"):
             table.classes()
+
+
+def test_a_filtered_table_is_counted_from_its_cache(spark):
+    name, plans = spark.load({"a": [0, 1, 2, 3] * 5, "b": [0, 1] * 10, "d": [0, 1, 1, None] * 5}), []
+
+    def explain(sql, _):
+        if sql.template == "fast/tall/tallies":
+            plans.append(spark.connection.sql(f"EXPLAIN {sql}").first()[0])
+
+    with rsql.open(spark.connection, table=name, decision="d", filter="a < 9", trace=explain) as table:
+        assert table.reduct().attributes == ("a",)
+    assert plans
+    assert all("In-memory table" in plan for plan in plans)

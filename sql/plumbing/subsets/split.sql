@@ -3,11 +3,12 @@
         in it, and the factors to draw it by). Out: v0, v1, ..., the part's copies n, and `others`. #}
 {% from "fast/tall/scans.sql" import names %}
 {% from "plumbing/subsets/draws.sql" import binomial %}
-WITH step0 AS (SELECT *, n AS copies FROM {{ source }})
-{% for share, inside, factors in steps %}
-, step{{ loop.index }} AS (
+SELECT {{ names("v", columns) }}, n, copies - n AS others
+{% for share, inside, factors in steps | reverse %}
+FROM (
     SELECT {{ names("v", columns) }}, hash, copies, CAST({{ "n - " if not inside }}{{ binomial("n", share, "hash", factors) }} AS BIGINT) AS n
-    FROM step{{ loop.index0 }} {{ dialect.unmerged }}
-)
 {% endfor %}
-SELECT {{ names("v", columns) }}, n, copies - n AS others FROM step{{ steps | length }}
+FROM (SELECT *, n AS copies FROM {{ source }}) AS step0
+{% for _ in steps %}
+{{ dialect.unmerged }}) AS step{{ loop.index }}
+{% endfor %}
