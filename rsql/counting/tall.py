@@ -36,6 +36,7 @@ from rsql.data.in_engine import SqlDataset
 from rsql.errors import warn
 
 _FEW_DECISIONS = 6
+_ROWS_A_CLASS_TO_SORT = 32
 _MOST_CELLS_A_STATEMENT = 4_000_000
 _ROWS_FOR_PAIRS = 1_000
 _SLOW_ROUND_SECONDS = 3.0
@@ -87,6 +88,11 @@ class TallCounter:
         whole, answers = self._whole(asks), []
         # Decided rows add nothing to a chance, but their classes count. Along one order, a sort counts those.
         order = _order_of(questions) if self._stored and self._engine.can.cheap_statements else None
+        if (
+            order
+            and math.prod(self.sizes[attribute] for attribute in order) < whole.rows // _ROWS_A_CLASS_TO_SORT
+        ):
+            order = None  # so few classes share a cube
         bases = {base | added: base for base, added in extending}
         for statement in self._statements(
             asks, lambda attributes: self._narrowed.fewest_for(bases[attributes], whole) if order else whole

@@ -41,10 +41,12 @@ class SqlDataset(Dataset):
         self._ranges: dict[str, range] = {}  # of whole numbers that may have no gaps
         self._columns = self._summarise(fields, exact)
         if self.rows:
-            self._find_full_ranges(fields)
-            self._list_values([field for field in fields if self._columns[field.name].values is None])
+            counted = self._count_ranges(fields)
+            self._list_values(
+                [f for f in fields if self._columns[f.name].values is None and f not in counted]
+            )
             self._bin(fields)
-            self._count_values(fields)
+            self._count_values([field for field in fields if field not in counted])
         self.decisions = [self._columns[name] for name in choices.decision]
         self.sizes = [self._columns[name].size for name in self.names]
 
@@ -78,14 +80,19 @@ class SqlDataset(Dataset):
                 )
         return columns
 
-    def _find_full_ranges(self, fields: Sequence[Field]) -> None:
-        """A subtraction codes those, and counting their values is quicker than listing them."""
+    def _count_ranges(self, fields: Sequence[Field]) -> set[Field]:
+        """A subtraction codes a range without gaps, so it needs no list. Gives those with too many values for one."""
+        many = set()
         ranged = [
             field for field in fields if field.name in self._ranges and self.engine.can.cheap_statements
         ]
         for field, count in zip(ranged, self._distinct(ranged), strict=True):
             if count == len(self._ranges[field.name]):
                 self._update(field.name, levels=count, values=tuple(self._ranges[field.name]))
+            elif count > _MOST_LISTED:
+                self._update(field.name, levels=count)
+                many.add(field)
+        return many
 
     def _list_values(self, fields: Sequence[Field]) -> None:
         # The first rows show cheaply which columns have too many values to list.
