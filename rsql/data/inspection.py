@@ -17,6 +17,7 @@ from rsql.present.display import Grid, show
 from rsql.present.results import Result
 
 _MANY_CODES = 100
+LEAST_ROWS_TO_TEST = 30  # for rules to be scored on some of them
 MOST_KEPT_CODES = 20
 _LEAST_ROWS_FOR_MDL = 500
 _MOST_DECISIONS, _MOST_NUMBERED_DECISIONS = 50, 20
@@ -60,6 +61,8 @@ class Inspection(Result):
         values = [textwrap.shorten(show(list(c.values)), 60, placeholder=" ...") for c in self.columns[:80]]
         table = self.to_arrow().drop_columns("values")
         table = table.append_column("values", [values + [""] * (len(table) - len(values))])
+        decided = any(column.role == "decision" for column in self.columns)
+        explainable = bool(self.flags) and decided and self.rows >= LEAST_ROWS_TO_TEST
         unused = [
             n for n in ("bins", "advice", "values") if not any(getattr(c, n) for c in self.columns[:80])
         ]
@@ -69,7 +72,7 @@ class Inspection(Result):
             f"Suggested flags: {shlex.join(self.flags)}" if self.flags else "No column needs a flag.",
             *["The -a keeps the columns that beat chance: with the rest, exact rules would memorise."]
             * self._narrowed,
-            *["`rsql explain` needs none of these, and says what holds on new rows."] * bool(self.flags),
+            *["`rsql explain` needs none of these, and says what holds on new rows."] * explainable,
         ]
 
 

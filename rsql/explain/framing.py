@@ -8,11 +8,10 @@ import numpy as np
 from rsql.data.attributes import TEMPORAL, Attribute, Bins
 from rsql.data.choices import Choices, parse_method
 from rsql.data.dataset import Dataset
-from rsql.data.inspection import is_measured_outcome
+from rsql.data.inspection import LEAST_ROWS_TO_TEST, is_measured_outcome
 from rsql.data.preparing import code
 from rsql.errors import counted
 from rsql.explain.explanation import Explanation
-from rsql.explain.held_out import LEAST_ROWS
 from rsql.rules.concise.outcomes import MOST_OUTCOMES, Outcomes
 from rsql.sources.deriving import columns_read
 from rsql.workspace import Workspace
@@ -49,10 +48,10 @@ def _rounded(column: Attribute) -> Bins:
 def why_not_to_try(blank: Explanation, outcomes: Outcomes) -> str | None:
     if len(outcomes.counts) == 1:
         return f"Every row has the same {blank.decision}, so there is nothing to explain."
-    if blank.rows < LEAST_ROWS:
+    if blank.rows < LEAST_ROWS_TO_TEST:
         return (
             f"With {counted(blank.rows, 'row')} there is no telling what would hold on new ones: that takes at least "
-            f"{LEAST_ROWS}. `rsql rules` describes these rows exactly."
+            f"{LEAST_ROWS_TO_TEST}. `rsql rules` describes these rows exactly."
         )
     if outcomes.told_apart > min(MOST_OUTCOMES, blank.rows // _LEAST_ROWS_AN_OUTCOME):
         return (

@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 
 from rsql.counting.protocol import Array
+from rsql.data.inspection import LEAST_ROWS_TO_TEST
 from rsql.data.subsets import split_by_values
 from rsql.errors import InputError, counted, some, warn
 from rsql.present.display import show
@@ -18,7 +19,6 @@ from rsql.rules.scores import mean_ranking, probabilities, ranking, rows_right, 
 from rsql.sources.source import Source
 from rsql.workspace import Workspace
 
-LEAST_ROWS = 30
 _FOLDS, _PARTS_OF_A_LARGE_TABLE = 5, 4
 _MANY_ROWS, _MANY_UNCOMMON_ROWS = 5_000, 400  # for one part to be enough to score by
 _DEVIATIONS = 2.33  # that chance reaches once in a hundred times
@@ -125,10 +125,10 @@ class Validation:
     def _check_the_test(self) -> None:
         totals = self._folds[0].counts.sum(axis=(0, 1))
         known = some([show(self.model.value(place)) for place in range(len(self.model.decisions))])
-        if totals.sum() < LEAST_ROWS or np.count_nonzero(totals[:-1]) < 2:
+        if totals.sum() < LEAST_ROWS_TO_TEST or np.count_nonzero(totals[:-1]) < 2:
             raise InputError(
-                f"The test table cannot show whether rules hold. That takes {LEAST_ROWS} rows, with at least two of "
-                f"the outcomes {known}.",
+                f"The test table cannot show whether rules hold. That takes {LEAST_ROWS_TO_TEST} rows, "
+                f"with at least two of the outcomes {known}.",
                 code="no_rows",
             )
         if totals[-1]:
