@@ -31,6 +31,11 @@ SLOW_FIXTURES = {"postgres", "spark", "cli", "installed", "report"}
 SLOW_FILES = (
     "test_docs",
     "test_explain",
+    "test_scores",
+    "test_witness",
+    "test_journey",
+    "test_formats",
+    "test_not_data",
     "test_released",
     "test_sklearn",
     "test_cli",
