@@ -41,12 +41,9 @@ class SqlDataset(Dataset):
         self._ranges: dict[str, range] = {}  # of whole numbers that may have no gaps
         self._columns = self._summarise(fields, exact)
         if self.rows:
-            counted = self._count_ranges(fields)
-            self._list_values(
-                [f for f in fields if self._columns[f.name].values is None and f not in counted]
-            )
+            self._list_values([field for field in fields if self._columns[field.name].values is None])
             self._bin(fields)
-            self._count_values([field for field in fields if field not in counted])
+            self._count_values(fields)
         self.decisions = [self._columns[name] for name in choices.decision]
         self.sizes = [self._columns[name].size for name in self.names]
 
@@ -79,20 +76,6 @@ class SqlDataset(Dataset):
                     field.name, field.kind, levels, self.rows - known, None, values
                 )
         return columns
-
-    def _count_ranges(self, fields: Sequence[Field]) -> set[Field]:
-        """A subtraction codes a range without gaps, so it needs no list. Gives those with too many values for one."""
-        many = set()
-        ranged = [
-            field for field in fields if field.name in self._ranges and self.engine.can.cheap_statements
-        ]
-        for field, count in zip(ranged, self._distinct(ranged), strict=True):
-            if count == len(self._ranges[field.name]):
-                self._update(field.name, levels=count, values=tuple(self._ranges[field.name]))
-            elif count > _MOST_LISTED:
-                self._update(field.name, levels=count)
-                many.add(field)
-        return many
 
     def _list_values(self, fields: Sequence[Field]) -> None:
         # The first rows show cheaply which columns have too many values to list.
@@ -159,10 +142,10 @@ class SqlDataset(Dataset):
 
     def _count_values(self, fields: list[Field]) -> None:
         plain = [field for field in fields if not self._columns[field.name].binning]
-        unlisted = [field for field in plain if self._columns[field.name].values is None]
-        many = [field for field in unlisted if self._columns[field.name].levels > _MOST_LISTED]
+        many = [field for field in plain if self._columns[field.name].levels > _MOST_LISTED]
         for field, count in zip(many, self._distinct(many), strict=True):
-            self._update(field.name, levels=count)
+            whole = self._ranges.get(field.name, ())  # without gaps a subtraction codes it, not a join
+            self._update(field.name, levels=count, values=tuple(whole) if count == len(whole) else None)
 
         texts = [field for field in plain if field.kind == "text"]
         unlisted = [f for f in texts if _MOST_LISTED < self._columns[f.name].levels <= _MOST_CHECKED_FOR_CASE]
