@@ -6,6 +6,8 @@ import pytest
 
 import rsql
 from rsql.counting import witnesses
+from rsql.reducts import searching
+from rsql.report import building, findings
 from rsql.search import witness
 from tests import made
 from tests.oracle import MEASURES, Oracle
@@ -76,3 +78,22 @@ def test_a_clean_table_takes_two_passes_and_feeds_rules():
         assert table.evaluate(method="witness", folds=2).accuracy == 1
         with pytest.warns(rsql.RsqlWarning, match="no effect"):
             table.reduct(method="witness", core_first=True)
+
+
+def test_a_long_greedy_search_suggests_it(monkeypatch):
+    monkeypatch.setattr(searching, "_LONG_SECONDS", 0)
+    monkeypatch.setattr(searching, "MANY_ROWS", 0)
+    with (
+        rsql.open(made.sunburn(), decision="result") as table,
+        pytest.warns(rsql.RsqlWarning, match="witness"),
+    ):
+        table.reduct()
+
+
+def test_the_report_of_a_large_table_on_a_server_uses_it(postgres, monkeypatch):
+    monkeypatch.setattr(findings, "MANY_ROWS", 0)
+    options = {"table": postgres.load(made.sunburn()), "decision": "result"}
+    with rsql.open(postgres.connection, **options) as table:
+        report = building.build(table, "postgresql://server/clinic", options)
+    assert report.answer.method == "witness"
+    assert "--method witness" in report.html()
