@@ -8,7 +8,7 @@ from rsql.cli.app import table_command
 from rsql.cli.options import ColumnOptions, MaxConditions, Plot, Save, SourceOptions
 from rsql.cli.session import Session, say
 from rsql.cli.sql_output import SqlOutput
-from rsql.errors import OptionError, silenced, warn
+from rsql.errors import OptionError, warn
 
 
 @table_command
@@ -28,8 +28,7 @@ def explain(
 ) -> Any:
     """Say what decides an outcome, in a few rules that hold on new rows. Start here."""
     output_as.check()
-    with silenced("near_key"):  # it sets ids aside, and needs no bins
-        table = session.open()
+    table = session.open_for_concise()
     answer = table.explain(target=target, max_rules=max_rules, max_conditions=max_conditions, test=test)
     if save:
         answer.save(save)

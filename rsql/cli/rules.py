@@ -20,7 +20,6 @@ from rsql.cli.options import (
 )
 from rsql.cli.session import Session
 from rsql.cli.sql_output import SqlOutput
-from rsql.errors import silenced
 
 if TYPE_CHECKING:
     from rsql.table import DecisionTable
@@ -68,10 +67,7 @@ class LearningOptions:
     candidates: CandidatesOption = None
 
     def open(self, session: Session) -> "DecisionTable":
-        if self.learner != "concise":
-            return session.open()
-        with silenced("near_key"):  # it sets ids aside, and needs no bins
-            return session.open()
+        return session.open_for_concise() if self.learner == "concise" else session.open()
 
 
 @table_command

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import rsql
 from rsql.cli.options import ColumnOptions, Output, Printing, SourceOptions
-from rsql.errors import Notice, RsqlError, UnwritableError, listening, printable, warn
+from rsql.errors import Notice, RsqlError, UnwritableError, listening, printable, silenced, warn
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -82,6 +82,10 @@ class Session:
     def open(self, **changes: Any) -> "rsql.DecisionTable":
         options = self.options(ColumnOptions, SourceOptions) | changes
         return self._resources.enter_context(rsql.open(self.source, progress=self.progress, **options))
+
+    def open_for_concise(self) -> "rsql.DecisionTable":
+        with silenced("near_key"):  # it sets ids aside, and needs no bins
+            return self.open()
 
     @staticmethod
     def _trace(sql: str, seconds: float) -> None:

@@ -3,6 +3,7 @@
 import datetime as dt
 import math
 from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -111,6 +112,10 @@ class Attribute:
         if self.bins:
             return [self.bins.label(code, code, self.kind) for code in range(self.levels)]
         return [*map(show, self.top.values), OTHER_BIN] if self.top else []
+
+
+def binnings_of(columns: Iterable[Attribute]) -> dict[str, Binning]:
+    return {column.name: column.binning for column in columns if column.binning}
 
 
 def seconds(value: dt.date | dt.time) -> float:

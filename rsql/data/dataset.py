@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rsql.data.attributes import Attribute, Binning
+from rsql.data.attributes import Attribute, Binning, binnings_of
 from rsql.data.choices import Choices
 from rsql.errors import InputError, counted
 from rsql.present.display import listed
@@ -98,7 +98,7 @@ class Dataset(ABC):
 
     def binnings(self) -> dict[str, Binning]:
         binned = (self.attribute(p) for p in range(len(self.names)) if self.is_binned(p))
-        return {column.name: column.binning for column in (*binned, *self.decisions) if column.binning}
+        return binnings_of([*binned, *self.decisions])
 
     @cached_property
     def position_of(self) -> dict[str, int]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rsql.data.attributes import binnings_of
 from rsql.data.choices import Choices
 from rsql.data.dataset import Array, Dataset
 from rsql.data.in_arrow import ArrowDataset
@@ -29,8 +30,7 @@ class Subset:
     @classmethod
     def of(cls, dataset: Dataset) -> "Subset":
         """All its rows. Only the decision keeps its bins, so that every part of them predicts the same thing."""
-        learnt = {column.name: column.binning for column in dataset.decisions if column.binning}
-        return cls(dataset.source, replace(dataset.choices, ids=(), learnt=learnt))
+        return cls(dataset.source, replace(dataset.choices, ids=(), learnt=binnings_of(dataset.decisions)))
 
     @property
     def names(self) -> tuple[str, ...]:

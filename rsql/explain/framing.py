@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rsql.data.attributes import TEMPORAL, Attribute, Bins
+from rsql.data.attributes import TEMPORAL, Attribute, Bins, binnings_of
 from rsql.data.choices import Choices, parse_method
 from rsql.data.dataset import Dataset
 from rsql.data.inspection import LEAST_ROWS_TO_TEST, is_measured_outcome
@@ -24,7 +24,7 @@ def with_measurements_binned(dataset: Dataset) -> Dataset:
     measured = [column.name for column in dataset.decisions if is_measured_outcome(dataset, column)]
     if not measured:
         return dataset
-    learnt = {column.name: column.binning for column in dataset.decisions if column.binning}
+    learnt = binnings_of(dataset.decisions)
     methods = dict.fromkeys(measured, parse_method("quantile:4"))
     choices = Choices(
         (), dataset.choices.decision, methods=methods, learnt=learnt, weight=dataset.choices.weight

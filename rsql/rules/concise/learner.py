@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rsql.counting.protocol import Array, Attributes, Question
+from rsql.data.attributes import binnings_of
 from rsql.data.choices import parse_method
 from rsql.data.subsets import Subset, thinned
 from rsql.errors import silenced
@@ -54,7 +55,7 @@ class Concise:
         self._most_rules, self._most_conditions = rules or MOST_RULES, conditions or MOST_CONDITIONS
         self.set_aside = roles.unusable(dataset, using)
         usable = tuple(name for name in dataset.named(using) if name not in self.set_aside)
-        learnt = {column.name: column.binning for column in outcomes.columns if column.binning}
+        learnt = binnings_of(outcomes.columns)
         self.whole = Subset(
             dataset.source, replace(dataset.choices, attributes=usable, ids=(), learnt=learnt)
         )
