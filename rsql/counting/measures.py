@@ -11,7 +11,7 @@ class Measure:
     exact: bool = False  # a whole number, which is compared with no tolerance
     by_pairs: bool = False  # it is kept exactly when certain pairs of rows are told apart
     of_all_rows: bool = False  # it is counted down from all rows, not from what no attribute leaves
-    sums_cells: bool = False  # it has a second macro, for each class and decision
+    of_cells: str | None = None  # "sum" or "max", of a second macro for each class and decision
     kept_with: str | None = None  # a measure that a set keeps whole exactly when it keeps this one
 
 
@@ -21,7 +21,8 @@ MEASURES = {
         Measure("dependency", "undecided_rows", exact=True, by_pairs=True, of_all_rows=True),
         Measure("discernibility", "undiscerned_pairs", exact=True, by_pairs=True),
         Measure("gini", "gini"),
-        Measure("entropy", "entropy", sums_cells=True, kept_with="gini"),  # whose sums lose no digits
+        Measure("entropy", "entropy", of_cells="sum", kept_with="gini"),  # whose sums lose no digits
+        Measure("exceptions", "exceptions", exact=True, of_cells="max"),
     )
 }
 

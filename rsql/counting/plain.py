@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from rsql.counting.exact import count_exactly
 from rsql.counting.measures import Measure, to_count
 from rsql.counting.protocol import (
     Array,
@@ -20,7 +21,6 @@ from rsql.counting.protocol import (
     Question,
     Tallies,
     ValueCounts,
-    exact_type,
     extended,
 )
 from rsql.data.in_engine import SqlDataset
@@ -45,8 +45,8 @@ class PlainCounter:
             terms = terms_of(self._dataset, attributes)
             if not terms.decision:  # then every two rows that differ must be told apart
                 terms = replace(terms, decision=terms_of(self._dataset, self._everything).keys)
-            context |= {"question": question, "exact": exact_type(self.rows)}
-            answers.append(self._engine.query(f"algorithms/{template}", **terms.context(), **context))
+            context |= {"question": question, **terms.context()}
+            answers.append(count_exactly(self._engine, self.rows, f"algorithms/{template}", **context))
         return answers
 
     def tallies(self, sets: Sequence[Attributes], *, also: Iterable[Measure] = ()) -> Tallies:

@@ -180,8 +180,3 @@ class Verifier(Protocol):
 class Shuffler(Protocol):
     def __call__(self, within: Attributes, random: np.random.Generator) -> Scorer:
         """The same table, with its decisions shuffled inside each class of `within`."""
-
-
-def exact_type(rows: int) -> str:
-    """The SQL type that holds the square of a count."""
-    return "BIGINT" if rows * rows < 2**63 else "DECIMAL(38, 0)"

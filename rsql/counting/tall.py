@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from rsql.counting import packed as packs
 from rsql.counting import plan
+from rsql.counting.exact import count_exactly
 from rsql.counting.measures import Measure, to_count
 from rsql.counting.packed import Packed
 from rsql.counting.protocol import (
@@ -25,7 +26,6 @@ from rsql.counting.protocol import (
     Tallies,
     ValueCounts,
     bits_of,
-    exact_type,
     extended,
     members,
 )
@@ -222,9 +222,7 @@ class TallCounter:
             yield from self._dataset.describe_sets([tuple(members(bits)) for bits in sets])
             yield from whole.packing.legend(self._dataset, reduce(or_, sets))
 
-        exact = exact_type(self.rows)
-        run = self._engine.counts if exact == "BIGINT" else self._engine.query
-        return run(template, notes, plan=scans, whole=whole, exact=exact, **context)
+        return count_exactly(self._engine, self.rows, template, notes, plan=scans, whole=whole, **context)
 
 
 def _sharing(sets: Sequence[int]) -> list[Ask]:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from rsql.counting.exact import count_exactly
 from rsql.counting.masks import RowMasks
 from rsql.counting.measures import Measure, to_count
 from rsql.counting.protocol import (
@@ -22,7 +23,6 @@ from rsql.counting.protocol import (
     Question,
     Tallies,
     ValueCounts,
-    exact_type,
     extended,
 )
 from rsql.data.dataset import Dataset, Matrix
@@ -85,9 +85,8 @@ class WideCounter:
         return RowMasks(self._codes, self.sizes, self._decision)
 
     def _count(self, template: str, notes: Notes = list, **context: Any) -> pa.Table:
-        exact = exact_type(self.rows)
-        run = self._engine.counts if exact == "BIGINT" else self._engine.query
-        return run(template, notes, weight=None if self._weights is None else "n", exact=exact, **context)
+        weight = None if self._weights is None else "n"
+        return count_exactly(self._engine, self.rows, template, notes, weight=weight, **context)
 
     def _decided(self, rows: Array | slice, times: int) -> dict[str, Array]:
         """The decisions of some rows, and any weights, so many times over."""

@@ -81,24 +81,15 @@ class SqlDataset(Dataset):
         # The first rows show cheaply which columns have too many values to list.
         for rows in (_HEAD_ROWS, None) if self.stored_rows > 5 * _HEAD_ROWS else (None,):
             few = []
-            for chunk in _chunks(fields):
-                lists = self.engine.query(
-                    "plumbing/coding/few_values",
-                    source=self.relation.sql,
-                    fields=chunk,
-                    rows=rows,
-                    most=_MOST_LISTED + 1,
-                )
-                for field, values in zip(chunk, lists.columns, strict=True):
-                    distinct = values.combine_chunks().flatten()
-                    if len(distinct) <= _MOST_LISTED:
-                        few.append(field)
-                        if rows is None and field.kind in _LISTED_KINDS and not beyond_python(distinct):
-                            self._update(
-                                field.name, levels=len(in_order(distinct)), values=in_order(distinct)
-                            )
-                        elif rows is None:
-                            self._update(field.name, levels=len(distinct))
+            context = {"source": self.relation.sql, "rows": rows, "most": _MOST_LISTED + 1}
+            lists = self.engine.lists("plumbing/coding/few_values", "fields", fields, **context)
+            for field, distinct in zip(fields, lists, strict=True):
+                if len(distinct) <= _MOST_LISTED:
+                    few.append(field)
+                    if rows is None and field.kind in _LISTED_KINDS and not beyond_python(distinct):
+                        self._update(field.name, levels=len(in_order(distinct)), values=in_order(distinct))
+                    elif rows is None:
+                        self._update(field.name, levels=len(distinct))
             fields = few
 
     def _bin(self, fields: list[Field]) -> None:
@@ -163,13 +154,10 @@ class SqlDataset(Dataset):
                 self.mixed_case.append(field.name)
 
     def _distinct(self, fields: list[Field]) -> list[int]:
-        return [
-            count
-            for chunk in _chunks(fields)
-            for count in self.engine.rows("plumbing/coding/distinct", source=self.relation.sql, fields=chunk)[
-                0
-            ]
-        ]
+        counts: list[int] = []
+        for chunk in _chunks(fields, self.engine.dialect.most_lists):
+            counts += self.engine.rows("plumbing/coding/distinct", source=self.relation.sql, fields=chunk)[0]
+        return counts
 
     def _pairs(self, columns: Sequence[Attribute]) -> list[tuple[Field, Attribute]]:
         return [(self.relation.fields[column.name], column) for column in columns]

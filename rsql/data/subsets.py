@@ -115,7 +115,9 @@ def _with_copies(whole: Subset, rows: str, copies: str) -> Subset:
         name: Field(name, f"v{place}", kinds[name], spelled=kinds[name] in SPELLED)
         for place, name in enumerate(whole.names)
     }
-    relation = Relation(rows, fields | {weight: Field(weight, copies, "integer")})
+    relation = Relation(
+        rows, fields | {weight: Field(weight, copies, "integer")}, whole.source.engine.dialect
+    )
     source = Stored(whole.source.engine, relation, whole.source.label).where(f"{copies} > 0")
     return Subset(source, replace(whole.choices, weight=weight))
 

@@ -173,6 +173,14 @@ class Engine(ABC):
         columns = self.query(template, notes, **context).columns
         return list(zip(*map(to_python, columns), strict=True))
 
+    def lists(self, template: str, name: str, items: Sequence[Any], /, **context: Any) -> Iterator[pa.Array]:
+        """The values that a template lists for each of `items`, which it is given under `name`."""
+        most = self.dialect.most_lists
+        for start in range(0, len(items), most):
+            for column in self.query(template, **context | {name: items[start : start + most]}).columns:
+                values = column.combine_chunks()  # an engine without arrays gives one list, as rows
+                yield values.flatten() if pa.types.is_list(values.type) else values
+
     def execute(self, template: str, /, notes: Notes = list, **context: Any) -> None:
         with self._running(self.render(template, **context), notes) as sql:
             self._execute(sql)

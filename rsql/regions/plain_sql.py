@@ -55,6 +55,7 @@ def _relation(
     return Relation(
         source,
         {name: lowered(field, dialect) for name, field in fields.items()} if origin.ignore_case else fields,
+        dialect,
     )
 
 

@@ -49,7 +49,7 @@ def with_columns(source: Source, derived: Mapping[str, str]) -> Source:
             )
             bound_name, kind = engine.columns(rows)[-1]
             fields = relation.fields | {name: Field(name, engine.dialect.ident(bound_name), kind)}
-            extended = Stored(engine, Relation(rows, fields), source.label, source.set_aside)
+            extended = Stored(engine, Relation(rows, fields, engine.dialect), source.label, source.set_aside)
             if isinstance(source, Sheet):
                 table = source.table.append_column(name, extended.to_arrow([name]).column(0))
                 source = Sheet(source.engine, table, source.label, source.set_aside)

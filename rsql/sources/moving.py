@@ -31,7 +31,7 @@ def _drawn(source: Source, rows: int, weight: str | None, random: np.random.Gene
     query = engine.render("plumbing/source/sample", source=relation.sql, **context)
     sql = engine.define(query, costly=engine.can.arrow)  # a server's is read once, to be pulled
     fields = relation.fields | ({_ARRIVAL: Field(_ARRIVAL, _ARRIVAL, "float")} if weight else {})
-    return Stored(engine, Relation(sql, fields), source.label, source.set_aside)
+    return Stored(engine, Relation(sql, fields, engine.dialect), source.label, source.set_aside)
 
 
 def weighted_sample(

@@ -33,10 +33,11 @@ Columns = str | Iterable[str] | None
 class Relation:
     sql: str  # ready to follow FROM
     fields: dict[str, Field]
+    dialect: Dialect
 
     def weight(self, column: str | None) -> str | None:
         """The SQL for how many rows a row stands for, if a column says so."""
-        return None if column is None else f"CAST({self.fields[column].sql} AS BIGINT)"
+        return None if column is None else f"CAST({self.fields[column].sql} AS {self.dialect.bigint})"
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,7 @@ class Stored(Source):
             name: Field(name, engine.dialect.ident(bound), kind)
             for name, (bound, kind) in zip(true_names, columns, strict=True)
         }
-        return cls(engine, Relation(sql, fields), label)
+        return cls(engine, Relation(sql, fields, engine.dialect), label)
 
     def over(self, sql: str) -> "Stored":
         """The same columns, of another relation."""

@@ -10,7 +10,7 @@ WITH {{ keyed(source, weight, keys, decision) }}, {{ cells(weight, keys, decisio
     FROM cells
 )
 SELECT
-{{ shown("k", keys) }}{{ shown("d", decision) }}    CAST(class_rows AS BIGINT) AS {{ "rows" | ident }}{{ ", decisions, n AS agreeing" if decision }}
+{{ shown("k", keys) }}{{ shown("d", decision) }}    CAST(class_rows AS {{ dialect.bigint }}) AS {{ "rows" | ident }}{{ ", decisions, n AS agreeing" if decision }}
 FROM ranked
 WHERE place = 1
 ORDER BY ranked.class_rows DESC, {{ in_order("ranked", [("k", keys)]) }}

@@ -2,7 +2,7 @@
    `everything` decides (k), with the pair counts. #}
 {% from "algorithms/parts/questions.sql" import cells, class, keyed, numbered, pair_counts, rows_where %}
 WITH {{ keyed(source, weight, keys, decision) }}, {{ cells(weight, keys, decision) }}, {{ pair_counts(keys, decision) }}, decided AS (
-    SELECT CAST(sum(n) AS BIGINT) AS all_rows, {{ rows_where("decisions = 1") }} AS positive FROM classes
+    SELECT CAST(sum(n) AS {{ dialect.bigint }}) AS all_rows, {{ rows_where("decisions = 1") }} AS positive FROM classes
 ), {{ keyed(source, weight, everything, decision, name="fully_keyed") }}, decidable AS (
     SELECT {{ rows_where("decisions = 1") }} AS at_best
     FROM (

@@ -12,7 +12,7 @@ WITH {{ keyed(source, weight, keys, decision, ids) }}, members AS (
     FROM keyed
 )
 SELECT
-    CAST(dense_rank() OVER (ORDER BY {{ in_order("members", [("k", keys)]) }}) AS BIGINT) AS {{ ("conflict" if conflicts_only else "class") | ident }},
+    CAST(dense_rank() OVER (ORDER BY {{ in_order("members", [("k", keys)]) }}) AS {{ dialect.bigint }}) AS {{ ("conflict" if conflicts_only else "class") | ident }},
 {{ shown("id", ids) }}{{ shown("k", keys) }}{{ shown("d", decision) }}    class_rows AS {{ "rows" | ident }}{{ shown_weight(weight) }}
 FROM members
 {% if conflicts_only %}

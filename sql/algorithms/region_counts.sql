@@ -4,7 +4,7 @@ WITH {{ keyed(source, weight, keys, inside=inside) }}, classes AS (
     SELECT sum(inside{{ " * weight" if weight }}) AS inside, {{ "sum(weight)" if weight else "count(*)" }} AS n FROM keyed GROUP BY {{ class(keys) }}
 )
 SELECT
-    CAST(sum(inside) AS BIGINT) AS inside,
+    CAST(sum(inside) AS {{ dialect.bigint }}) AS inside,
     {{ rows_where(in_lower("inside", "n", beta)) }} AS lower_rows,
     {{ rows_where(in_upper("inside", "n", beta)) }} AS upper_rows
 FROM classes

@@ -5,10 +5,10 @@ WITH {{ keyed(source, weight, keys, decision) }}, {{ cells(weight, keys, decisio
 ), regions AS (
     SELECT
         {{ numbered("d", decision) }},
-        CAST(sum(n) AS BIGINT) AS n,
+        CAST(sum(n) AS {{ dialect.bigint }}) AS n,
         {{ rows_where(in_lower("n", "class_rows", beta), "class_rows") }} AS lower_rows,
         {{ rows_where(in_upper("n", "class_rows", beta), "class_rows") }} AS upper_rows,
-        CAST(sum(sum(n)) OVER () AS BIGINT) AS all_rows
+        CAST(sum(sum(n)) OVER () AS {{ dialect.bigint }}) AS all_rows
     FROM sized
     GROUP BY {{ numbered("d", decision) }}
 )

@@ -1,7 +1,7 @@
 {% set title, double = "DuckDB", "DOUBLE" %}
 
 {% macro exact_text(x, kind) %}{{ x if kind == "text" else "CAST(%s AS TEXT)" % x }} COLLATE "C"{% endmacro %}
-{% macro text_hash(x) %}CAST('0x' || substr(md5({{ x }}), 1, 7) AS INTEGER){% endmacro %}
+{% macro text_hash(x) %}CAST('0x' || substr(sha256({{ x }}), 1, 7) AS INTEGER){% endmacro %}
 {% macro beyond(value) -%}
     {% set day, _, time = value.removesuffix(" BC").partition(" ") %}
     CAST('{{ (day ~ " (BC) " ~ time) | trim if value.endswith("BC") else value }}' AS {{ value.kind | upper }}{{ "_NS" if value.has_nanoseconds }})
@@ -9,7 +9,7 @@
 {% macro half(x) %}CAST({{ x }} AS HUGEINT) // 2{% endmacro %}
 
 {# A checksum of the rows, to tell whether they have changed. #}
-{% macro checksum(source) %}SELECT count(*), sum(hash(rsql_row)) FROM (SELECT * FROM {{ source }}) AS rsql_row{% endmacro %}
+{% macro checksum(source, columns) %}SELECT count(*), sum(hash(rsql_row)) FROM (SELECT * FROM {{ source }}) AS rsql_row{% endmacro %}
 
 {# Add rows to a scratch table. #}
 {% macro insert(name, query) %}INSERT INTO {{ name }} {{ query }}{% endmacro %}

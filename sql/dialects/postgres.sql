@@ -19,7 +19,7 @@
 {%- endmacro %}
 
 {# A checksum of the rows, to tell whether they repeat. #}
-{% macro checksum(source) %}SELECT count(*), sum(hashtext(CAST(rsql_row AS TEXT))) FROM (SELECT * FROM {{ source }}) AS rsql_row{% endmacro %}
+{% macro checksum(source, columns) %}SELECT count(*), sum(hashtext(CAST(rsql_row AS TEXT))) FROM (SELECT * FROM {{ source }}) AS rsql_row{% endmacro %}
 
 {# The plan of the rows, to tell whether they may vary. A query is kept apart as a CTE only if it calls a volatile function. #}
 {% macro plan(query) %}EXPLAIN (COSTS OFF) WITH rsql_volatile AS NOT MATERIALIZED ({{ query }}) SELECT * FROM rsql_volatile{% endmacro %}

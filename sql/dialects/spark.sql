@@ -23,7 +23,7 @@
 {% endif %}
 {% endmacro %}
 
-{% macro text_hash(x) %}CAST(conv(substr(md5({{ x }}), 1, 7), 16, 10) AS INT){% endmacro %}
+{% macro text_hash(x) %}CAST(conv(substr(sha2({{ x }}, 256), 1, 7), 16, 10) AS INT){% endmacro %}
 {% macro half(x) %}CAST({{ x }} AS DECIMAL(37, 0)) * 0.5{% endmacro %}
 {# Sums and products are checked for overflow, at twice the cost. #}
 {% macro with_field(code, shift) %}| shiftleft(CAST({{ code }} AS BIGINT), {{ shift }}){% endmacro %}
@@ -31,7 +31,7 @@
 
 {# As a tree of CASEs, many columns' cuts are more than the JVM compiles. #}
 {% macro cuts_reached(x, cuts) %}size(filter(array({{ cuts | join("D, ") }}D), cut -> cut <= {{ x }})){% endmacro %}
-{% macro each_of(xs) %}explode(array({{ xs | join(", ") }})){% endmacro %}
+{% macro each_of(xs, name, carried, source) %}SELECT {{ carried }}, explode(array({{ xs | join(", ") }})) AS {{ name }} FROM {{ source }}{% endmacro %}
 {% macro element(numbers, place) %}array({{ numbers | join(", ") }})[{{ place }}]{% endmacro %}
 
 {# A join would take a job to broadcast. #}

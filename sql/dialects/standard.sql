@@ -1,7 +1,9 @@
 {# How SQL is usually spelled. An engine's file replaces the names and macros that it spells otherwise. #}
 {% set quote, double, text, timestamp, timestamptz = '"', "DOUBLE PRECISION", "TEXT", "TIMESTAMP", "TIMESTAMPTZ" %}
 {% set greatest, character, materialized, not_materialized, unmerged = "greatest", "chr", "MATERIALIZED", "NOT MATERIALIZED", "" %}
-{% set real, lists_tables = "REAL", true %}
+{% set real, bigint, integer, lists_tables = "REAL", "BIGINT", "INTEGER", true %}
+{# How many lists of values one statement may ask for. #}
+{% set most_lists = 400 %}
 
 {# A string, from `parts` that are in turn plain text and one control character. #}
 {% macro string(parts) -%}
@@ -12,10 +14,13 @@
 {# A date or time that Python's own types lack, or nothing if the engine lacks it too. #}
 {% macro beyond(value) %}{% endmacro %}
 {% macro infinity(sign) %}CAST('{{ sign }}Infinity' AS {{ dialect.double }}){% endmacro %}
+{% macro is_finite(x) %}abs({{ x }}) < {{ dialect.infinity("") }}{% endmacro %}
+{% macro nulls_last(x) %}{{ x }} NULLS LAST{% endmacro %}
 
 {# A number with NaN as NULL; text that compares by code point; a date or time as seconds. #}
 {% macro without_nan(x, kind) %}{{ x if kind == "decimal" else "NULLIF(%s, 'NaN')" % x }}{% endmacro %}
 {% macro exact_text(x, kind) %}CAST({{ x }} AS TEXT) COLLATE "C"{% endmacro %}
+{% macro moment(x, kind) %}{{ x }}{% endmacro %}
 {% macro lower(x) %}lower({{ x }}){% endmacro %}
 {% macro hexadecimal(x) %}lower(hex({{ x }})){% endmacro %}
 {# An interval's seconds, with six decimals. A month has 30 days, as in the engines' own comparisons. #}
@@ -35,29 +40,40 @@
 {% macro sent(x, kind) %}{{ x }}{% endmacro %}
 
 {# Enough of the rows to tell that they have changed. #}
-{% macro checksum(source) %}SELECT count(*) FROM {{ source }}{% endmacro %}
+{% macro checksum(source, columns) %}SELECT count(*) FROM {{ source }}{% endmacro %}
 
-{# A whole number below 2^28, from the MD5 of a text. #}
-{% macro text_hash(x) %}CAST(CAST('x' || substr(md5({{ x }}), 1, 7) AS BIT(28)) AS INTEGER){% endmacro %}
+{# A whole number below 2^28, from the SHA-256 of a text. Not every engine has MD5. #}
+{% macro text_hash(x) %}CAST(CAST('x' || substr(encode(sha256(convert_to({{ x }}, 'UTF8')), 'hex'), 1, 7) AS BIT(28)) AS INTEGER){% endmacro %}
 
 {# Half of an even integer, exactly; and a word with a code placed at a bit. #}
 {% macro half(x) %}{{ x }} / 2{% endmacro %}
-{% macro with_field(code, shift) %}+ {{ code }} * CAST({{ 2 ** shift }} AS BIGINT){% endmacro %}
+{% macro with_field(code, shift) %}+ {{ code }} * CAST({{ 2 ** shift }} AS {{ dialect.bigint }}){% endmacro %}
+
+{# The bits that are set in both of two words, or in either; and in any or all of a group's. #}
+{% macro masked(word, mask) %}({{ word }} & {{ mask }}){% endmacro %}
+{% macro either(word, other) %}({{ word }} | {{ other }}){% endmacro %}
+{% macro bits_in_any(word) %}bit_or({{ word }}){% endmacro %}
+{% macro bits_in_all(word) %}bit_and({{ word }}){% endmacro %}
+
+{# A relation of some `rows` of constants. #}
+{% macro constants(rows, name, columns) -%}
+    (VALUES {% for row in rows %}({{ row | join(", ") }}){{ ", " if not loop.last }}{% endfor %}) AS {{ name }}({{ columns }})
+{%- endmacro %}
 
 {# Pair each row with every one of `rows`; or with those that `groups` (number -> rows) lists for its `number`. #}
-{% macro with_each(rows, columns) -%}
-    CROSS JOIN (VALUES {% for row in rows %}({{ row | join(", ") }}){{ ", " if not loop.last }}{% endfor %}) AS listed({{ columns }})
-{%- endmacro %}
+{% macro with_each(rows, columns) %}CROSS JOIN {{ dialect.constants(rows, "listed", columns) }}{% endmacro %}
 {% macro with_matching(number, groups, columns) -%}
-    JOIN (VALUES
-        {%- for key, rows in groups.items() %}{% for row in rows %} ({{ key }}, {{ row | join(", ") }}){{ "," if not loop.last }}{% endfor %}{{ "," if not loop.last }}{% endfor -%}
-    ) AS matching({{ number }}, {{ columns }}) USING ({{ number }})
+    {% set numbered = [] %}
+    {% for key, rows in groups.items() %}{% for row in rows %}{% set _ = numbered.append([key] + row | list) %}{% endfor %}{% endfor %}
+    JOIN {{ dialect.constants(numbered, "matching", number ~ ", " ~ columns) }} USING ({{ number }})
 {%- endmacro %}
 
-{# In a SELECT list: a row for each of the expressions. And one of some whole numbers, by its place from 0. #}
-{% macro each_of(xs) %}unnest(ARRAY[{{ xs | join(", ") }}]){% endmacro %}
+{# The `carried` columns of `source`, once with each of the expressions `xs` as `name`. #}
+{% macro each_of(xs, name, carried, source) -%}
+    SELECT {{ carried }}, unnest(ARRAY[{{ xs | join(", ") }}]) AS {{ name }} FROM {{ source }}
+{%- endmacro %}
+{# One of some whole numbers, by its place from 0. #}
 {% macro element(numbers, place) %}(ARRAY[{{ numbers | join(", ") }}])[{{ place }} + 1]{% endmacro %}
-
 {# How many of the rising `cuts` are at most x, or nothing if the engine has no function for that. #}
 {% macro cuts_reached(x, cuts) %}{% endmacro %}
 
@@ -69,10 +85,15 @@ SELECT
 {% endfor %}
 {% endmacro %}
 {% macro distinct_values(xs, source, most) %}
-{# COALESCE turns a domain into the type beneath it. #}
+{% set queries = [] %}
+{% for x in xs %}{% set _ = queries.append("SELECT DISTINCT %s AS v FROM %s WHERE %s IS NOT NULL LIMIT %d" % (x, source, x, most)) %}{% endfor %}
+{{ dialect.lists(queries) }}
+{% endmacro %}
+{# The column v of each query, as an array. COALESCE turns a domain into the type beneath it. #}
+{% macro lists(queries) %}
 SELECT
-{% for x in xs %}
-    (SELECT array_agg(COALESCE(v, NULL)) FROM (SELECT DISTINCT {{ x }} AS v FROM {{ source }} WHERE {{ x }} IS NOT NULL LIMIT {{ most }}) AS few) AS c{{ loop.index0 }}{{ "," if not loop.last }}
+{% for query in queries %}
+    (SELECT array_agg(COALESCE(v, NULL)) FROM ({{ query }}) AS listed) AS c{{ loop.index0 }}{{ "," if not loop.last }}
 {% endfor %}
 {% endmacro %}
 

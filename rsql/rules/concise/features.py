@@ -78,7 +78,7 @@ def features_of(rows: Subset, names: Sequence[str], codes: Collection[str], tota
     if ordered := [place for place, feature in enumerate(features) if feature.ordered]:
         xs = [features[place].sql(relation, engine.dialect) for place in ordered]
         numbers = engine.render("algorithms/concise/numbers", **context, xs=xs)
-        exact = "BIGINT" if total * _FINE_BINS**2 < 2**63 else "DECIMAL(28, 0)"
+        exact = engine.dialect.bigint if total * _FINE_BINS**2 < 2**63 else "DECIMAL(28, 0)"
         points, distinct = defaultdict(list), {}
         for place, x, count in engine.rows(
             "algorithms/concise/fine_cuts", numbers=numbers, bins=_FINE_BINS, exact=exact
@@ -90,9 +90,9 @@ def features_of(rows: Subset, names: Sequence[str], codes: Collection[str], tota
 
     if listed := [place for place, feature in enumerate(features) if not feature.ordered]:
         xs = [features[place].sql(relation, engine.dialect) for place in listed]
-        commonest = engine.query("algorithms/concise/commonest", **context, xs=xs, most=_MOST_KNOWN_VALUES)
-        for place, values in zip(listed, commonest.columns, strict=True):
-            features[place] = replace(features[place], values=in_order(values.combine_chunks().flatten()))
+        commonest = engine.lists("algorithms/concise/commonest", "xs", xs, **context, most=_MOST_KNOWN_VALUES)
+        for place, values in zip(listed, commonest, strict=True):
+            features[place] = replace(features[place], values=in_order(values))
     return features
 
 

@@ -15,15 +15,15 @@ SELECT
         {%- if feature.cuts %} ELSE {{ dialect.cuts_reached("x%d" % i, feature.cuts) or by_cuts("x%d" % i, feature.cuts, 0) }}
         {%- elif feature.values[16:] %} ELSE COALESCE(listed{{ i }}.code, {{ feature.other_code }})
         {%- else %}{% for value in feature.values %} WHEN x{{ i }} = {{ value | literal }} THEN {{ loop.index0 }}{% endfor %} ELSE {{ feature.other_code }}
-        {%- endif %} END AS INTEGER) AS c{{ i }},
+        {%- endif %} END AS {{ dialect.integer }}) AS c{{ i }},
     {% endif %}
 {% endfor %}
     d, n
 FROM (
-    SELECT {% for i, (_, sql) in features.items() %}{{ sql }} AS x{{ i }}, {% endfor %}{{ outcome }} AS d, CAST({{ weight or 1 }} AS BIGINT) AS n
+    SELECT {% for i, (_, sql) in features.items() %}{{ sql }} AS x{{ i }}, {% endfor %}{{ outcome }} AS d, CAST({{ weight or 1 }} AS {{ dialect.bigint }}) AS n
     FROM {{ source }}
 ) AS raw
 {% for i, (feature, _) in features.items() if starts and not feature.cuts and feature.values[16:] %}
-LEFT JOIN (VALUES {% for value in feature.values %}({{ value | literal }}, {{ loop.index0 }}){{ ", " if not loop.last }}{% endfor %}) AS listed{{ i }}(v, code)
+LEFT JOIN {{ dialect.constants(zip(feature.values | map("literal"), range(feature.values | length)) | list, "listed%d" % i, "v, code") }}
     ON x{{ i }} = listed{{ i }}.v
 {% endfor %}

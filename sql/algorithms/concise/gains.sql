@@ -9,11 +9,11 @@
 {% for of_rule in features %}
     {% set rule = loop.index0 %}
     {% set place %}CASE WHEN taker > {{ rule }} THEN CASE m{{ rule }}
-        {%- for feature in of_rule %} WHEN {{ 2 ** loop.index0 }} THEN (c{{ feature }} + CAST({{ 2 ** loop.index0 * all_cells }} AS BIGINT)) * {{ count }} + {{ rule }}{% endfor %} END END{% endset %}
+        {%- for feature in of_rule %} WHEN {{ 2 ** loop.index0 }} THEN (c{{ feature }} + CAST({{ 2 ** loop.index0 * all_cells }} AS {{ dialect.bigint }})) * {{ count }} + {{ rule }}{% endfor %} END END{% endset %}
     {% set _ = places.append(place) %}
 {% endfor %}
 {{ placed(source, rules, cells) }}
-SELECT place, CAST(sum({{ gain("place %% %d" % count, fits) }}) AS BIGINT) AS gain, CAST(sum(n) AS BIGINT) AS n
-FROM (SELECT taker, heir, d, n, {{ dialect.each_of(places) }} AS place FROM placed) AS each_cell
+SELECT place, CAST(sum({{ gain("place %% %d" % count, fits) }}) AS {{ dialect.bigint }}) AS gain, CAST(sum(n) AS {{ dialect.bigint }}) AS n
+FROM ({{ dialect.each_of(places, "place", "taker, heir, d, n", "placed") }}) AS each_cell
 WHERE place IS NOT NULL
 GROUP BY place

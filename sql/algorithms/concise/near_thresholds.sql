@@ -12,11 +12,11 @@
 {{ placed(source, rules, xs) }}, inside AS (
     SELECT number, taker, heir, d, n, {{ dialect.element(windows | map(attribute="rule") | list, "number") }} AS rule_number,
         CASE number{% for w in windows %} WHEN {{ loop.index0 }} THEN x{{ w.feature }}{% endfor %} END AS x
-    FROM (SELECT taker, heir, d, n, {{ xs | join(", ") }}, {{ dialect.each_of(numbers) }} AS number FROM placed) AS each_window
+    FROM ({{ dialect.each_of(numbers, "number", "taker, heir, d, n, " ~ xs | join(", "), "placed") }}) AS each_window
     WHERE number IS NOT NULL {{ dialect.unmerged }}
 )
 SELECT number,
-    CAST(floor(CASE number{% for w in windows %} WHEN {{ loop.index0 }} THEN (x - ({{ w.low | literal }})) / {{ w.slice | literal }}{% endfor %} END) AS BIGINT) AS slice,
-    min(x) AS low, max(x) AS high, CAST(sum({{ gain("rule_number", fits) }}) AS BIGINT) AS gain
+    CAST(floor(CASE number{% for w in windows %} WHEN {{ loop.index0 }} THEN (x - ({{ w.low | literal }})) / {{ w.slice | literal }}{% endfor %} END) AS {{ dialect.bigint }}) AS slice,
+    min(x) AS low, max(x) AS high, CAST(sum({{ gain("rule_number", fits) }}) AS {{ dialect.bigint }}) AS gain
 FROM inside
 GROUP BY 1, 2

@@ -3,5 +3,5 @@
     SELECT * FROM (
         {{ dialect.stacked(xs, ", %s AS n" % (weight or 1), source) }}
     ) AS stacked
-    WHERE abs(x) < {{ dialect.infinity("") }}
+    WHERE {{ dialect.is_finite("x") }}
 ) AS numbers

@@ -8,7 +8,7 @@
     {% set _ = states.append("CASE WHEN %s THEN %s * %d + %d END" % (at_most_one(m, rule), m, rules | length, loop.index0)) %}
 {% endfor %}
 {{ placed(source, rules, []) }}
-SELECT state, CASE WHEN state = taker THEN heir ELSE taker END AS other, d, CAST(sum(n) AS BIGINT) AS n
-FROM (SELECT taker, heir, d, n, {{ dialect.each_of(states) }} AS state FROM placed) AS each_rule
+SELECT state, CASE WHEN state = taker THEN heir ELSE taker END AS other, d, CAST(sum(n) AS {{ dialect.bigint }}) AS n
+FROM ({{ dialect.each_of(states, "state", "taker, heir, d, n", "placed") }}) AS each_rule
 WHERE state IS NOT NULL
 GROUP BY 1, 2, 3

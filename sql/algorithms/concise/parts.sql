@@ -36,6 +36,6 @@ WITH missing AS (
    `fits` has a whole number for each rule and outcome: the log of the outcome's share there. #}
 {% macro gain(rule, fits) -%}
     {% set outcomes, flat = fits[0] | length, fits | sum(start=[]) %}
-    n * ({{ dialect.element(flat, "CAST(%s AS INTEGER) * %d + d" % (rule, outcomes)) }}
+    n * ({{ dialect.element(flat, "CAST(%s AS %s) * %d + d" % (rule, dialect.integer, outcomes)) }}
         - {{ dialect.element(flat, "CASE WHEN taker = %s THEN heir ELSE taker END * %d + d" % (rule, outcomes)) }})
 {%- endmacro %}

@@ -4,11 +4,9 @@
    Out: place (missed, cell and d as the digits of one number, which groups faster than three), n.
    Rows that miss one condition are counted too, so that it can be replaced; see parts.sql. #}
 {% from "algorithms/concise/parts.sql" import at_most_one, missed %}
-SELECT (missed * {{ all_cells }} + cell) * {{ outcomes }} + d AS place, CAST(sum(n) AS BIGINT) AS n
-FROM (
-    SELECT missed, d, n, {{ dialect.each_of(cells) }} AS cell
-    FROM (
-        SELECT *, CAST({{ missed(rule) }} AS BIGINT) AS missed FROM {{ source }}
+{% set near %}
+    (
+        SELECT *, CAST({{ missed(rule) }} AS {{ dialect.bigint }}) AS missed FROM {{ source }}
         WHERE TRUE{% for tests in earlier %}
 
             AND NOT ({{ tests | join(" AND ") }}){% endfor %}
@@ -19,6 +17,10 @@ FROM (
         {% endif %}
         {{ dialect.unmerged }}
     ) AS remaining
+{% endset %}
+SELECT (missed * {{ all_cells }} + cell) * {{ outcomes }} + d AS place, CAST(sum(n) AS {{ dialect.bigint }}) AS n
+FROM (
+    {{ dialect.each_of(cells, "cell", "missed, d, n", near | trim) }}
     WHERE {{ at_most_one("missed", rule) }}
 ) AS each_cell
 GROUP BY 1

@@ -1,12 +1,25 @@
 {# The measures, and the arithmetic that every counter shares.
    A measure sums what the classes leave undecided. A class has its rows n, and `squares`, the sum of the
-   squares of its decisions' rows. A macro NAME_of_cell gives it one more such sum, NAME_cells.
+   squares of its decisions' rows. A macro NAME_of_cell gives it one more figure, NAME_cells:
+   the sum or the greatest of that over its decisions.
    `exact` is a type that holds the square of a count. #}
-{% macro undecided_rows(exact) %}CAST(sum(CASE WHEN n * n > squares THEN n ELSE 0 END) AS BIGINT){% endmacro %}
+{% macro undecided_rows(exact) %}CAST(sum(CASE WHEN n * n > squares THEN n ELSE 0 END) AS {{ dialect.bigint }}){% endmacro %}
 {% macro undiscerned_pairs(exact) %}CAST({{ dialect.half("sum(n * n - squares)") }} AS {{ exact }}){% endmacro %}
 {% macro gini(exact) %}sum(CAST(n * n - squares AS {{ dialect.double }}) / CAST(n AS {{ dialect.double }})){% endmacro %}
 {% macro entropy(exact) %}sum(CASE WHEN n * n > squares THEN {{ entropy_of_cell("n") }} - entropy_cells ELSE 0 END){% endmacro %}
 {% macro entropy_of_cell(n) %}{{ n }} * ln(CAST(greatest({{ n }}, 1) AS {{ dialect.double }})){% endmacro %}
+
+{% macro exceptions(exact) %}CAST(sum(n - exceptions_cells) AS {{ dialect.bigint }}){% endmacro %}
+{% macro exceptions_of_cell(n) %}{{ n }}{% endmacro %}
+
+{# NAME_cells, where each decision's rows are one of the columns `counts`. #}
+{% macro of_columns(measures, counts) %}
+{% for measure in measures if measure.of_cells %}
+    {% set each = [] %}
+    {% for n in counts %}{% set _ = each.append(dialect.expand("measures.%s_of_cell" % measure.column, n)) %}{% endfor %}
+        , {{ each | join(" + ") if measure.of_cells == "sum" else "greatest(%s)" % each | join(", ") }} AS {{ measure.column }}_cells
+{% endfor %}
+{% endmacro %}
 
 {% macro each_measure(measures, exact) %}
 {% for measure in measures %}
@@ -22,13 +35,13 @@ classes AS (
     SELECT
         question, count(*) AS decisions, CAST(sum(n) AS {{ exact }}) AS n,
         CAST(sum(CAST(n AS {{ exact }}) * n) AS {{ exact }}) AS squares
-        {%- for measure in measures if measure.sums_cells %}, sum({{ dialect.expand("measures.%s_of_cell" % measure.column, "n") }}) AS {{ measure.column }}_cells{% endfor %}
+        {%- for measure in measures if measure.of_cells %}, {{ measure.of_cells }}({{ dialect.expand("measures.%s_of_cell" % measure.column, "n") }}) AS {{ measure.column }}_cells{% endfor %}
 
     FROM cells
     GROUP BY question, {{ keys | join(", ") }}
 )
 SELECT
-    question, CAST(sum(decisions) AS BIGINT) AS cells,
+    question, CAST(sum(decisions) AS {{ dialect.bigint }}) AS cells,
 {{ each_measure(measures, exact) -}}
 FROM classes
 GROUP BY question
@@ -76,7 +89,7 @@ SELECT
             / ((n + 1) * n * (n - 1) * (n - 2) * (n - 3))
         ELSE 0 END
     ), 0) AS variance,
-    CAST(sum(parts) AS BIGINT) AS classes
+    CAST(sum(parts) AS {{ dialect.bigint }}) AS classes
 FROM traces
 GROUP BY question
 {% endmacro %}

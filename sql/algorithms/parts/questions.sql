@@ -54,7 +54,7 @@ cells AS (
 {% macro in_order(table, groups) -%}
     {% set columns = [] %}
     {% for prefix, terms in groups %}
-        {% for _ in terms %}{% set _ = columns.append("%s.%s%d NULLS LAST" % (table, prefix, loop.index)) %}{% endfor %}
+        {% for _ in terms %}{% set _ = columns.append(dialect.nulls_last("%s.%s%d" % (table, prefix, loop.index))) %}{% endfor %}
     {% endfor %}
     {{- columns | join(", ") or table ~ ".k0" }}
 {%- endmacro %}
@@ -76,7 +76,7 @@ cells AS (
 {%- endmacro %}
 
 {% macro rows_where(condition, n="n") -%}
-    CAST(COALESCE(sum(CASE WHEN {{ condition }} THEN {{ n }} END), 0) AS BIGINT)
+    CAST(COALESCE(sum(CASE WHEN {{ condition }} THEN {{ n }} END), 0) AS {{ dialect.bigint }})
 {%- endmacro %}
 
 {# What follows FROM in SQL that stands alone: the rows that pass the user's filter, have a decision, and weigh something. #}
@@ -90,7 +90,7 @@ cells AS (
 {% macro squared(n) %}{{ widened(n) }} * {{ widened(n) }}{% endmacro %}
 
 {# The rows of a window, and a row's own weight as a last column. #}
-{% macro rows_over(weight, partition) %}{{ "CAST(sum(weight)" if weight else "count(*)" }} OVER (PARTITION BY {{ partition }}){{ " AS BIGINT)" if weight }}{% endmacro %}
+{% macro rows_over(weight, partition) %}{{ "CAST(sum(weight)" if weight else "count(*)" }} OVER (PARTITION BY {{ partition }}){{ " AS %s)" % dialect.bigint if weight }}{% endmacro %}
 {% macro shown_weight(weight) %}{{ ", weight AS " ~ weight.name | ident if weight }}{% endmacro %}
 
 {# From `cells`, the CTEs `classes` (decisions, n) and `pair_counts` (pairs, discerned). #}

@@ -10,6 +10,8 @@
         {{ dialect.exact_text("(%s)" % dialect.hexadecimal(field.sql), "text") }}
     {%- elif field.kind == "interval" -%}
         {{ dialect.exact_text("(regexp_replace(CAST(%s AS %s), '[.]?0+$', '') || ' s')" % (dialect.duration(field.sql), dialect.text), "text") }}
+    {%- elif field.kind in ("timestamp", "timestamptz") -%}
+        {{ dialect.moment(field.sql, field.kind) }}
     {%- else -%}
         {{ field.sql }}
     {%- endif %}
@@ -48,5 +50,5 @@
 {# The number of rows, or of those that meet a condition. With a `weight`, each stands for that many. #}
 {% macro rows(weight, condition=none) -%}
     {% set counted = "CASE WHEN %s THEN %s END" % (condition, weight or 1) if condition else weight or "*" %}
-    {{- ("CAST(COALESCE(sum(%s), 0) AS BIGINT)" if weight else "count(%s)") % counted }}
+    {{- "CAST(COALESCE(sum(%s), 0) AS %s)" % (counted, dialect.bigint) if weight else "count(%s)" % counted }}
 {%- endmacro %}

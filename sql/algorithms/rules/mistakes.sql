@@ -10,5 +10,5 @@ FROM (
     FROM ({{ query }}) AS answered
 ) AS judged
 WHERE expected >= 0 AND {{ "expected <> c0" if target is none else "(expected = %d) <> (c0 = %d)" % (target, target) }}
-ORDER BY {{ "share DESC" if voting else dialect.element(ranks, "rule") }}{% for i in range(1, carried) %}, c{{ i }} NULLS LAST{% endfor %}
+ORDER BY {{ "share DESC" if voting else dialect.element(ranks, "rule") }}{% for i in range(1, carried) %}, {{ dialect.nulls_last("c%d" % i) }}{% endfor %}
 {{ " LIMIT %d" % limit if limit }}

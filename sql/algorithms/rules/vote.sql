@@ -4,7 +4,7 @@
 {% set names = [] %}
 {% for decision in scores %}{% set _ = names.append("s%d" % decision) %}{% endfor %}
 SELECT
-    {% for _ in carried %}c{{ loop.index0 }}, {% endfor %}CAST({{ highest(zip(names, scores) | list, none) }} AS INTEGER) AS answer,
+    {% for _ in carried %}c{{ loop.index0 }}, {% endfor %}CAST({{ highest(zip(names, scores) | list, none) }} AS {{ dialect.integer }}) AS answer,
     CAST(greatest(0, {{ names | join(", ") }}) AS {{ dialect.double }}) / NULLIF({{ names | join(" + ") }}, 0) AS share
 {% for decision in shares %}
     , CAST({{ "s%d" % decision if decision in scores else 0 }} AS {{ dialect.double }}) / NULLIF({{ names | join(" + ") }}, 0) AS share{{ decision }}
@@ -12,7 +12,7 @@ SELECT
 FROM (
     SELECT {% for sql in carried %}{{ sql }} AS c{{ loop.index0 }}, {% endfor %}
     {% for decision, score in scores.items() %}
-    CAST({{ score }} AS BIGINT) AS s{{ decision }}{{ "," if not loop.last }}
+    CAST({{ score }} AS {{ dialect.bigint }}) AS s{{ decision }}{{ "," if not loop.last }}
     {% endfor %}
     FROM {{ source }}
     {{ dialect.unmerged }}

@@ -4,14 +4,14 @@
    It equals algorithms/chances.sql. #}
 {% from "fast/tall/scans.sql" import counted, names %}
 {% from "algorithms/parts/measures.sql" import chances %}
-{% set decision = whole.packing.decision.mask %}
+{% set decision = dialect.masked("x0", whole.packing.decision.mask) %}
 {{ counted(plan, whole) }}
 counts AS (
     SELECT
-        question{% for i in range(plan.keys) %}, x{{ i }} & b{{ i }} AS k{{ i }}{% endfor %},
+        question{% for i in range(plan.keys) %}, {{ dialect.masked("x%d" % i, "b%d" % i) }} AS k{{ i }}{% endfor %},
         {# What is neither the base nor the decision is the candidate, which lies in one word. #}
-        {% for i in range(plan.keys) %}(x{{ i }} - (x{{ i }} & b{{ i }})) + {% endfor %}0 - (x0 & {{ decision }}) AS v,
-        x0 & {{ decision }} AS d, CAST(n AS {{ dialect.double }}) AS n
+        {% for i in range(plan.keys) %}(x{{ i }} - {{ dialect.masked("x%d" % i, "b%d" % i) }}) + {% endfor %}0 - {{ decision }} AS v,
+        {{ decision }} AS d, CAST(n AS {{ dialect.double }}) AS n
     FROM counted {{ dialect.with_matching("question", base_masks, names("b", plan.keys)) }}
 ),
 {{ chances(names("k", plan.keys).split(", ")) }}

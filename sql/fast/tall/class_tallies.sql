@@ -2,7 +2,7 @@
    In:  plan (with direct scans only), whole, decisions (how many), measures, exact. See fast/tall/scans.sql.
    It equals algorithms/tallies.sql. #}
 {% from "fast/tall/scans.sql" import names %}
-{% from "algorithms/parts/measures.sql" import each_measure %}
+{% from "algorithms/parts/measures.sql" import each_measure, of_columns %}
 {% from "algorithms/parts/values.sql" import rows %}
 {% set decision, counts = whole.packing.decision.mask, names("n", decisions).split(", ") %}
 WITH counted AS (
@@ -20,9 +20,7 @@ WITH counted AS (
     SELECT question, {% for n in counts %}sign({{ n }}){{ " + " if not loop.last }}{% endfor %} AS decisions,
         CAST({{ counts | join(" + ") }} AS {{ exact }}) AS n,
         {% for n in counts %}CAST({{ n }} AS {{ exact }}) * {{ n }}{{ " + " if not loop.last }}{% endfor %} AS squares
-        {%- for measure in measures if measure.sums_cells %},
-        {% for n in counts %}{{ dialect.expand("measures.%s_of_cell" % measure.column, n) }}{{ " + " if not loop.last }}{% endfor %} AS {{ measure.column }}_cells
-        {%- endfor %}
+        {{- of_columns(measures, counts) }}
 
     FROM counted
 )

@@ -3,7 +3,7 @@
 SELECT
 {% for fields in words %}
     CAST({{ "d" if loop.first else "0" }}
-    {%- for position, place in fields %} {{ dialect.with_field("c%d" % position, place.shift) }}{% endfor %} AS BIGINT) AS w{{ loop.index0 }}{{ "," if not loop.last else ", n" if weighted }}
+    {%- for position, place in fields %} {{ dialect.with_field("c%d" % position, place.shift) }}{% endfor %} AS {{ dialect.bigint }}) AS w{{ loop.index0 }}{{ "," if not loop.last else ", n" if weighted }}
 {% endfor %}
 FROM (
 {{ coded }}

@@ -10,11 +10,11 @@
 {% macro by_masks(scan, number, keys) %}
     {% set alone = scan.masks | length == 1 %}
     {% set masked %}
-        {%- for word in scan.words %}w{{ word }} & {{ scan.masks[0][loop.index] if alone else "m%d" % loop.index0 }}{{ ", " if not loop.last }}{% endfor -%}
+        {%- for word in scan.words %}{{ dialect.masked("w%d" % word, scan.masks[0][loop.index] if alone else "m%d" % loop.index0) }}{{ ", " if not loop.last }}{% endfor -%}
     {% endset %}
     SELECT {{ scan.masks[0][0] ~ " AS " if alone }}{{ number }}
-        {%- for word in scan.words %}, w{{ word }} & {{ scan.masks[0][loop.index] if alone else "m%d" % loop.index0 }} AS x{{ loop.index0 }}{% endfor %}
-        {%- for i in range(scan.words | length, keys) %}, 0 AS x{{ i }}{% endfor %}, {{ "CAST(sum(n) AS BIGINT)" if scan.packed.weighted else "count(*)" }} AS n
+        {%- for word in scan.words %}, {{ dialect.masked("w%d" % word, scan.masks[0][loop.index] if alone else "m%d" % loop.index0) }} AS x{{ loop.index0 }}{% endfor %}
+        {%- for i in range(scan.words | length, keys) %}, 0 AS x{{ i }}{% endfor %}, {{ "CAST(sum(n) AS %s)" % dialect.bigint if scan.packed.weighted else "count(*)" }} AS n
     FROM {{ scan.source }}{{ "" if alone else " " ~ dialect.with_each(scan.masks, number ~ ", " ~ names("m", scan.words | length)) }}
     GROUP BY {{ "" if alone else number ~ ", " }}{{ masked }}
 {% endmacro %}
@@ -45,9 +45,9 @@ counted AS (
 {{ grouped(scan, "question", plan.keys) }}{{ "    UNION ALL\n" if plan.shared or not loop.last -}}
 {% endfor %}
 {% if plan.shared %}
-    SELECT question{% for i in range(plan.keys) %}, x{{ i }} & m{{ i }} AS x{{ i }}{% endfor %}, CAST(sum(n) AS BIGINT) AS n
+    SELECT question{% for i in range(plan.keys) %}, {{ dialect.masked("cubes.x%d" % i, "m%d" % i) }} AS x{{ i }}{% endfor %}, CAST(sum(n) AS {{ dialect.bigint }}) AS n
     FROM cubes {{ dialect.with_matching("cube_number", dict(zip(range(plan.sets_of_cubes | length), plan.sets_of_cubes)), "question, " ~ names("m", plan.keys)) }}
-    GROUP BY question{% for i in range(plan.keys) %}, cubes.x{{ i }} & m{{ i }}{% endfor %}
+    GROUP BY question{% for i in range(plan.keys) %}, {{ dialect.masked("cubes.x%d" % i, "m%d" % i) }}{% endfor %}
 
 {% endif %}
 ),

@@ -6,6 +6,6 @@
 {% from "algorithms/parts/measures.sql" import tallies %}
 {{ counted(plan, whole) }}
 cells AS (
-    SELECT question, x0 - (x0 & {{ whole.packing.decision.mask }}) AS x0{% for i in range(1, plan.keys) %}, x{{ i }}{% endfor %}, n FROM counted
+    SELECT question, x0 - {{ dialect.masked("x0", whole.packing.decision.mask) }} AS x0{% for i in range(1, plan.keys) %}, x{{ i }}{% endfor %}, n FROM counted
 ),
 {{ tallies(names("x", plan.keys).split(", "), measures, exact) }}

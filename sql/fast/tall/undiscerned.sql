@@ -7,11 +7,11 @@
    It equals algorithms/undiscerned.sql. #}
 {% from "fast/tall/scans.sql" import names %}
 {% from "algorithms/parts/measures.sql" import label %}
-{% set count, decision = whole.packing.words, whole.packing.decision.mask %}
+{% set count, decision = whole.packing.words, dialect.masked("w0", whole.packing.decision.mask) %}
 {% set words, keys, later = names("w", count), names("x", count), names("w", count).split(", ")[1:] %}
 WITH labelled AS (
-    SELECT w0 - (w0 & {{ decision }}) AS w0{% for w in later %}, {{ w }}{% endfor %},
-        {{ label("w0 & %d" % decision, criterion, (["w0 - (w0 & %d)" % decision] + later) | join(", ")) if criterion else "w0 & %d" % decision }} AS label
+    SELECT w0 - {{ decision }} AS w0{% for w in later %}, {{ w }}{% endfor %},
+        {{ label(decision, criterion, (["w0 - " ~ decision] + later) | join(", ")) if criterion else decision }} AS label
     FROM {{ "(%s) AS packed" % whole.query if whole.query else whole.name }}
     {% if criterion %}
     GROUP BY {{ range(1, count + 1) | join(", ") }}
@@ -19,7 +19,7 @@ WITH labelled AS (
     LIMIT {{ first_rows }}
     {% endif %}
 ), keyed AS {{ dialect.not_materialized }} (
-    SELECT question{% for i in range(count) %}, w{{ i }} & m{{ i }} AS x{{ i }}{% endfor %}, {{ words }}, label
+    SELECT question{% for i in range(count) %}, {{ dialect.masked("w%d" % i, "m%d" % i) }} AS x{{ i }}{% endfor %}, {{ words }}, label
     FROM labelled {{ dialect.with_each(masks, "question, " ~ names("m", count)) }}
 ), mixed AS (
     SELECT question, {{ keys }}, sum(count(*)) OVER (PARTITION BY question ORDER BY count(*) DESC, {{ keys }}) - count(*) AS rows_before
@@ -32,7 +32,7 @@ WITH labelled AS (
     FROM keyed JOIN (SELECT * FROM mixed WHERE rows_before < {{ rows }}) AS some_classes USING (question, {{ keys }})
     WINDOW class AS (PARTITION BY question, {{ keys }} ORDER BY {{ words }}, label)
 )
-SELECT DISTINCT {% for i in range(count) %}(w{{ i }} | other{{ i }}) - (w{{ i }} & other{{ i }}) AS w{{ i }}{{ ", " if not loop.last }}{% endfor %}
+SELECT DISTINCT {% for i in range(count) %}{{ dialect.either("w%d" % i, "other%d" % i) }} - {{ dialect.masked("w%d" % i, "other%d" % i) }} AS w{{ i }}{{ ", " if not loop.last }}{% endfor %}
 
 FROM neighbours
 WHERE label <> other_label

@@ -5,7 +5,7 @@
         one_base (then no join is needed, which is quicker).
    Out: a row for each question whose base has a mixed class.
    It equals algorithms/tallies.sql. #}
-{% from "algorithms/parts/measures.sql" import each_measure %}
+{% from "algorithms/parts/measures.sql" import each_measure, of_columns %}
 {% set counts = range(decisions | length) | map("string") | list %}
 WITH mixed AS (
     SELECT base{% for words in decisions %}{% for w in words %}, bit_or(w{{ w }}) AS c{{ w }}{% endfor %}{% endfor %}
@@ -24,9 +24,7 @@ WITH mixed AS (
     SELECT
         question, n{{ counts | join(" + n") }} AS n,
         {% for i in counts %}n{{ i }} * n{{ i }}{{ " + " if not loop.last }}{% endfor %} AS squares
-        {%- for measure in measures if measure.sums_cells %},
-        {% for i in counts %}{{ dialect.expand("measures.%s_of_cell" % measure.column, "n" ~ i) }}{{ " + " if not loop.last }}{% endfor %} AS {{ measure.column }}_cells
-        {%- endfor %}
+        {{- of_columns(measures, ("n" ~ counts | join(",n")).split(",")) }}
 
     FROM cells
 )

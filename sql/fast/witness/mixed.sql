@@ -3,10 +3,10 @@
    Out: x<word> for each mask, classes, n. One row has NULL keys, and sums up all other classes.
    It equals algorithms/classes.sql. #}
 {% from "algorithms/parts/values.sql" import rows %}
-{% set d, n = "w0 & %d" % packing.decision.mask, rows(weighted and "n") %}
-SELECT {% for word in masks %}CASE WHEN mixed THEN x{{ word }} END AS x{{ word }}, {% endfor %}count(*) AS classes, CAST(sum(n) AS BIGINT) AS n
+{% set d, n = dialect.masked("w0", packing.decision.mask), rows(weighted and "n") %}
+SELECT {% for word in masks %}CASE WHEN mixed THEN x{{ word }} END AS x{{ word }}, {% endfor %}count(*) AS classes, CAST(sum(n) AS {{ dialect.bigint }}) AS n
 FROM (
-    SELECT {% for word, mask in masks.items() %}w{{ word }} & {{ mask }} AS x{{ word }}, {% endfor %}{{ n }} AS n,
+    SELECT {% for word, mask in masks.items() %}{{ dialect.masked("w%d" % word, mask) }} AS x{{ word }}, {% endfor %}{{ n }} AS n,
         {{ "min(%s) < max(%s)" % (d, d) if decided else n ~ " > 1" }} AS mixed
     FROM {{ source }}
     GROUP BY {{ range(1, masks | length + 1) | join(", ") }}

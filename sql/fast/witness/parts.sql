@@ -2,7 +2,7 @@
 {% from "plumbing/subsets/draws.sql" import prime %}
 
 {# A word without the decision, which is lowest in w0. #}
-{% macro attributes_of(word, packing) %}{{ "w0 - (w0 & %d)" % packing.decision.mask if word == 0 else "w%d" % word }}{% endmacro %}
+{% macro attributes_of(word, packing) %}{{ "w0 - " ~ dialect.masked("w0", packing.decision.mask) if word == 0 else "w%d" % word }}{% endmacro %}
 
 {# A number below 2^31 from some words, which is the same on every engine. #}
 {% macro hash_of(words, factors) -%}

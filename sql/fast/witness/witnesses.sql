@@ -5,12 +5,12 @@
 {% from "fast/witness/parts.sql" import attributes_of, hash_of %}
 {% set words, keys = names("w", packing.words), [] %}
 {% for word in masks %}{% set _ = keys.append("x%d" % word) %}{% endfor %}
-{% set class, d = keys | join(", "), "w0 & %d" % packing.decision.mask %}
+{% set class, d = keys | join(", "), dialect.masked("w0", packing.decision.mask) %}
 WITH confused AS (
     SELECT DISTINCT draw, {{ class }}, {{ words }}
     FROM {{ source }}
     JOIN (SELECT {{ class }}, {{ hash_of(keys, factors) }} AS draw FROM {{ mixed }}) AS drawn
-        ON {% for word, mask in masks.items() %}w{{ word }} & {{ mask }} = x{{ word }} AND {% endfor %}draw < {{ limit }}
+        ON {% for word, mask in masks.items() %}{{ dialect.masked("w%d" % word, mask) }} = x{{ word }} AND {% endfor %}draw < {{ limit }}
 ), refuted AS (
     SELECT {{ class }} FROM confused GROUP BY {{ class }}
     HAVING {% for word in range(packing.words) %}min({{ attributes_of(word, packing) }}) < max({{ attributes_of(word, packing) }}){{ " OR " if not loop.last }}{% endfor %}

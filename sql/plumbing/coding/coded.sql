@@ -12,7 +12,7 @@
             {{ x }}_codes.code
         {%- elif column.is_range -%}
             {#- From -128 to 127 is further than a byte holds. -#}
-            {{ "%s - (%s)" % ("CAST(%s AS INTEGER)" % x if -128 <= column.values[0] < 0 else x, column.values[0]) if column.values[0] else x }}
+            {{ "%s - (%s)" % ("CAST(%s AS %s)" % (x, dialect.integer) if -128 <= column.values[0] < 0 else x, column.values[0]) if column.values[0] else x }}
         {%- elif column.values -%}
             CASE {{ x }}{% for listed in column.values %} WHEN {{ listed | literal }} THEN {{ loop.index0 }}{% endfor %} END
         {%- else -%}
@@ -28,7 +28,7 @@ SELECT
 {% endfor %}
     {{ "(" * (decisions | length - 1) }}
 {%- for _, column in decisions %}
-    {{- " * %d + " % column.size if not loop.first }}CAST({{ code("v%d" % (attributes | length + loop.index0), column) }} AS BIGINT){{ ")" if not loop.first }}
+    {{- " * %d + " % column.size if not loop.first }}CAST({{ code("v%d" % (attributes | length + loop.index0), column) }} AS {{ dialect.bigint }}){{ ")" if not loop.first }}
 {%- else %}0{% endfor %} AS d{{ ", n" if weight }}
 FROM (
     SELECT {% for field, _ in columns %}{{ value(field) }} AS v{{ loop.index0 }}{{ ", " if not loop.last }}{% else %}0 AS nothing{% endfor %}{{ ", %s AS n" % weight if weight }}

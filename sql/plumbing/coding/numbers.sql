@@ -7,5 +7,5 @@
     SELECT * FROM (
         {{ dialect.stacked(xs, decided, source) }}
     ) AS stacked
-    WHERE abs(x) < {{ dialect.infinity("") }}
+    WHERE {{ dialect.is_finite("x") }}
 ) AS numbers

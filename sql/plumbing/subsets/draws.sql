@@ -2,19 +2,18 @@
 {% from "algorithms/parts/values.sql" import number %}
 {% set prime = 2147483647 %}
 
-{# A whole number below 2^30 that is seldom the same for two values. #}
+{# A whole number below 2^30 that is seldom the same for two values. Some engines have 0 and 1 for booleans. #}
 {% macro fingerprint(x, kind) -%}
-    {% set y = number(x, kind) %}
+    {% set y = number("CASE WHEN %s THEN 1 WHEN NOT (%s) THEN 0 END" % (x, x) if kind == "boolean" else x, kind) %}
     COALESCE({% if kind in ("text", "bytes", "interval", "other") %}{{ dialect.text_hash(x) }}
-    {%- elif kind == "boolean" %}CASE WHEN {{ x }} THEN 1 WHEN NOT {{ x }} THEN 2 END
     {%- else %}CASE WHEN abs({{ y }}) BETWEEN 1e-99 AND 1e15 THEN CAST(
-        {%- for scale in ("1234.56789e0", "1.0125e-5") %}floor(({{ y }} * {{ scale }} - floor({{ y }} * {{ scale }})) * 500000000) + {% endfor %}2 AS BIGINT) WHEN {{ x }} IS NOT NULL THEN 1 END
+        {%- for scale in ("1234.56789e0", "1.0125e-5") %}floor(({{ y }} * {{ scale }} - floor({{ y }} * {{ scale }})) * 500000000) + {% endfor %}2 AS {{ dialect.bigint }}) WHEN {{ x }} IS NOT NULL THEN 1 END
     {%- endif %}, 0)
 {%- endmacro %}
 
 {# The sum of whole numbers, each times one of `factors`. Brackets keep the expression shallow. #}
 {% macro mixed(numbers, factors) -%}
-    ({% for some in zip(numbers, factors) | batch(20) %}({% for x, factor in some %}CAST({{ x }} AS BIGINT) * {{ factor }} % {{ prime }}{{ " + " if not loop.last }}{% endfor %}) + {% endfor %}{{ factors[-1] }}) % {{ prime }}
+    ({% for some in zip(numbers, factors) | batch(20) %}({% for x, factor in some %}CAST({{ x }} AS {{ dialect.bigint }}) * {{ factor }} % {{ prime }}{{ " + " if not loop.last }}{% endfor %}) + {% endfor %}{{ factors[-1] }}) % {{ prime }}
 {%- endmacro %}
 
 {# Of the columns v0, v1, ..., which hold the values of `fields`. #}
@@ -39,5 +38,5 @@
     ELSE least({{ n }}, greatest(0, CAST(floor(
         CAST({{ n }} AS {{ dialect.double }}) * {{ share | literal }} + 0.5
         + sqrt(CAST({{ n }} AS {{ dialect.double }}) * {{ (share * (1 - share)) | literal }}) * 2 * ({% for factor in factors[:3] %}{{ uniform(hash, factor) }} + {% endfor %}-1.5)
-    ) AS BIGINT))) END
+    ) AS {{ dialect.bigint }}))) END
 {%- endmacro %}

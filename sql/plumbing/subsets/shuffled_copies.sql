@@ -7,7 +7,7 @@
 {% from "plumbing/subsets/draws.sql" import mixed, scrambled, uniform %}
 {% set columns = names("c", runs | length) %}
 {% set bundled %}
-    SELECT {{ columns }}, d, CAST((n - n % {{ bundles }}) / {{ bundles }} AS BIGINT) + CASE WHEN bundle < n % {{ bundles }} THEN 1 ELSE 0 END AS n,
+    SELECT {{ columns }}, d, CAST((n - n % {{ bundles }}) / {{ bundles }} AS {{ dialect.bigint }}) + CASE WHEN bundle < n % {{ bundles }} THEN 1 ELSE 0 END AS n,
         {{ mixed(columns.split(", ") + ["d", "bundle"], factors) }} AS mixed
     FROM (SELECT {{ columns }}, d, {{ rows(weighted and "n") }} AS n FROM ({{ coded }}) AS coded GROUP BY {{ columns }}, d) AS merged
     {{ dialect.with_each(range(bundles) | batch(1) | list, "bundle") }}
@@ -21,7 +21,7 @@
 SELECT {{ columns }},
 {% for each in runs %}
     {% set place = "place%d" % loop.index0 %}
-    CAST(CASE{% for first, count, code in each | reverse %} WHEN {{ place }} >= {{ first }} THEN {{ code }} + floor(({{ place }} - {{ first }}) / {{ count }}){% endfor %} END AS BIGINT) AS s{{ loop.index0 }},
+    CAST(CASE{% for first, count, code in each | reverse %} WHEN {{ place }} >= {{ first }} THEN {{ code }} + floor(({{ place }} - {{ first }}) / {{ count }}){% endfor %} END AS {{ dialect.bigint }}) AS s{{ loop.index0 }},
 {% endfor %}
     d, n
 FROM ({{ placed }}) AS placed

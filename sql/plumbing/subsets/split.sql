@@ -6,7 +6,7 @@
 SELECT {{ names("v", columns) }}, n, copies - n AS others
 {% for share, inside, factors in steps | reverse %}
 FROM (
-    SELECT {{ names("v", columns) }}, hash, copies, CAST({{ "n - " if not inside }}{{ binomial("n", share, "hash", factors) }} AS BIGINT) AS n
+    SELECT {{ names("v", columns) }}, hash, copies, CAST({{ "n - " if not inside }}{{ binomial("n", share, "hash", factors) }} AS {{ dialect.bigint }}) AS n
 {% endfor %}
 FROM (SELECT *, n AS copies FROM {{ source }}) AS step0
 {% for _ in steps %}

@@ -18,7 +18,7 @@
 {% set kept %}
 floor(CAST(sum(n) AS {{ dialect.double }}) * CASE stratum{% for rate in rates %} WHEN {{ loop.index0 }} THEN {{ rate | literal }}{% endfor %} END + {{ uniform(scrambled("mixed"), factors[-1]) }})
 {%- endset %}
-SELECT {{ columns }}, CAST({{ kept }} AS BIGINT) AS n
+SELECT {{ columns }}, CAST({{ kept }} AS {{ dialect.bigint }}) AS n
 FROM {{ hashed }}
 {% if by_hash_first %}
 -- Only to save memory: hashes are smaller to group than rows.
