@@ -11,13 +11,18 @@ from rsql.clusters.pools import Labels, resolve
 from rsql.data import inspection
 from rsql.data.choices import Choices, Discretize, choose
 from rsql.data.preparing import prepare, warn_of_columns
+from rsql.dependencies import check_sql
+from rsql.dependencies.checks import Checking
+from rsql.dependencies.discovery import Discovery
+from rsql.dependencies.result import Dependencies
+from rsql.dependencies.verifying import CheckedTable, Verification
 from rsql.engines.base import Trace
 from rsql.errors import Notice, OptionError, check_at_least, listening
 from rsql.explain.explaining import explain
 from rsql.explain.explanation import Explanation
 from rsql.present import stored
 from rsql.present.output import StrPath
-from rsql.reducts import checks
+from rsql.reducts import checks as checking_reducts
 from rsql.reducts.advice import with_useful_columns
 from rsql.reducts.enumeration import FamilySearch, Keys
 from rsql.reducts.family import Family
@@ -27,10 +32,12 @@ from rsql.reducts.searching import Search
 from rsql.reducts.study import Comparison, Several, Study
 from rsql.reducts.substitutes import Substitutes, substitutes
 from rsql.regions import answers, plain_sql
+from rsql.regions.exceptions import Exceptions, outvoted_by
+from rsql.regions.thresholds import thresholds_of
 from rsql.rules.evaluation import Evaluation, Evaluator
 from rsql.rules.learners import Learning
 from rsql.rules.learning import learn, warn_of_weak_rules
-from rsql.rules.mistakes import Exceptions, mistakes
+from rsql.rules.mistakes import mistakes
 from rsql.rules.predictions import is_majority
 from rsql.rules.rule_set import RuleSet, model_of, read_rules
 from rsql.search.goal import Goal, Margin, Progress
@@ -105,6 +112,7 @@ def open(
                 space = Workspace(prepare(sample or rows, choices), seed, progress)
                 warn_of_columns(space.dataset)
             space.origin, space.reading, space.notices = whole.origin, reading, more
+            space.every_row = sample or rows
             if sample:
                 space.is_sample_of(rows)
             if space.engine.borrowed:
@@ -206,12 +214,57 @@ class DecisionTable:
         return explain(self._space.asked_with(seed, progress), options, test, vars(self._space.reading))
 
     @_question
-    def exceptions(self, *, model: Explanation | RuleSet | StrPath, id: Columns = None) -> Exceptions:
-        """The rows that a model's rules get wrong, those of the surest rule first."""
+    def exceptions(
+        self,
+        using: Columns = None,
+        *,
+        expect: str | None = None,
+        skip_null: bool = False,
+        model: Explanation | RuleSet | StrPath | None = None,
+        id: Columns = None,
+    ) -> Exceptions:
+        """The rows that their class outvotes, that break a dependency, or that a model's rules get wrong."""
+        check_one_pattern(using, expect, model, skip_null)
+        if expect is not None:
+            checking = Checking(expect=expect, skip_null=skip_null)
+            return checked_table(self).exceptions(checking, answers.id_columns(self._space, id))
+        if model is None:
+            self._space.need_decision("Listing the exceptions of some attributes")
+            dataset = self._space.dataset
+            return outvoted_by(dataset, dataset.positions(using), answers.id_columns(self._space, id))
         model = model.rule_set if isinstance(model, Explanation) else model
         rules = model if isinstance(model, RuleSet) else stored.load(model, {"model": read_rules})
         source, choices = self._space.dataset.source, self._space.dataset.choices
         return mistakes(model_of(rules), source, source.columns(id, "id") or choices.ids, choices.weight)
+
+    @_question
+    def dependencies(
+        self,
+        *,
+        error: Margin = 0,
+        max_size: int | None = None,
+        min_score: float = 0.1,
+        skip_null: bool = False,
+        time_limit: float | None = None,
+        progress: Progress | None = None,
+    ) -> Dependencies:
+        """Which columns determine which, exactly or within an `error`, ranked by how far that is above chance."""
+        space, options = self._asked(locals())
+        return Discovery(**options).run(space)
+
+    @_question
+    def verify(
+        self,
+        expect: str | Iterable[str] | None = None,
+        *,
+        checks: StrPath | None = None,
+        error: Margin | None = None,
+        skip_null: bool = False,
+        progress: Progress | None = None,
+    ) -> Verification:
+        """Whether dependencies hold: those typed as "a, b -> c", or those in a file of `checks`."""
+        space, options = self._asked(locals())
+        return checked_table(self).verify(Checking(**options), space.progress)
 
     @_question
     def inspect(self) -> inspection.Inspection:
@@ -242,29 +295,42 @@ class DecisionTable:
         concept: str | None = None,
         id: Columns = None,
         beta: Margin = 1,
+        accept: Margin | None = None,
+        reject: Margin | None = None,
+        min_rows: int = 1,
     ) -> answers.Approximation:
         """The lower, boundary and negative regions of a decision `value`, or of a `concept` in SQL."""
-        return answers.approximate(self._space, using, value, concept, id, beta)
+        return answers.approximate(
+            self._space, using, value, concept, id, thresholds_of(beta, accept, reject, min_rows)
+        )
 
     @_question
-    def regions(self, using: Columns = None, *, beta: Margin = 1) -> answers.Regions:
+    def regions(
+        self,
+        using: Columns = None,
+        *,
+        beta: Margin = 1,
+        accept: Margin | None = None,
+        reject: Margin | None = None,
+        min_rows: int = 1,
+    ) -> answers.Regions:
         """The sizes of those regions for every value of the decision."""
-        return answers.regions(self._space, using, beta)
+        return answers.regions(self._space, using, thresholds_of(beta, accept, reject, min_rows))
 
     @_question
     def core(
         self, *, criterion: str | None = None, margin: Margin = 0, progress: Progress | None = None
-    ) -> checks.Core:
+    ) -> checking_reducts.Core:
         """The attributes that every reduct has, as a tuple of names."""
         space = self._space.asked_with(None, progress)
-        return checks.core(space, Goal(space.extremes, criterion, margin=margin))
+        return checking_reducts.core(space, space.goal(criterion, margin=margin))
 
     @_question
     def check(
         self, using: Columns = None, *, criterion: str | None = None, margin: Margin = 0
-    ) -> checks.Check:
+    ) -> checking_reducts.Check:
         """Whether the attributes are a reduct, and what each contributes."""
-        return checks.check(self._space, using, Goal(self._space.extremes, criterion, margin=margin))
+        return checking_reducts.check(self._space, using, self._space.goal(criterion, margin=margin))
 
     @_question
     def reduct(
@@ -274,6 +340,7 @@ class DecisionTable:
         criterion: str | None = None,
         measure: str = "gini",
         margin: Margin = 0,
+        exceptions: Margin | None = None,
         core_first: bool = False,
         prune: bool = True,
         explain: int | None = None,
@@ -306,6 +373,7 @@ class DecisionTable:
         criterion: str | None = None,
         measure: str = "gini",
         margin: Margin = 0,
+        exceptions: Margin | None = None,
         clusters: int | None = None,
         groups: Any = None,
         drop: Labels = None,
@@ -433,10 +501,25 @@ class DecisionTable:
         value: Any = None,
         concept: str | None = None,
         beta: Margin = 1,
+        accept: Margin | None = None,
+        reject: Margin | None = None,
+        min_rows: int = 1,
+        expect: str | Iterable[str] | None = None,
+        checks: StrPath | None = None,
+        skip_null: bool = False,
         dialect: str | None = None,
     ) -> str:
-        """A query that stands alone: for classes, approximate, conflicts, dependency, pairs, core or votes."""
-        asked: dict[str, Any] = {"value": value, "concept": concept, "beta": beta, "dialect": dialect}
+        """A query that stands alone: for classes, approximate, conflicts, dependency, pairs, core, votes or verify."""
+        if question == "verify":
+            checking = Checking(expect=expect, checks=checks, skip_null=skip_null)
+            return check_sql.of_checked_table(checked_table(self), checking, dialect)
+        thresholds = thresholds_of(beta, accept, reject, min_rows)
+        asked: dict[str, Any] = {
+            "value": value,
+            "concept": concept,
+            "thresholds": thresholds,
+            "dialect": dialect,
+        }
         return str(
             plain_sql.of_table(self._space.dataset, self._space.origin, question, using=using, **asked)
         )
@@ -444,6 +527,18 @@ class DecisionTable:
 
 def workspace_of(table: DecisionTable) -> Workspace:
     return table._space
+
+
+def checked_table(table: DecisionTable) -> CheckedTable:
+    space = table._space
+    return CheckedTable(space.every_row, space.origin, space.reading, space.dataset.binnings())
+
+
+def check_one_pattern(using: object, expect: object, model: object, skip_null: bool) -> None:
+    if sum(given is not None for given in (using, expect, model)) > 1:
+        raise OptionError("Give only one of --using, --expect and --model.")
+    if skip_null and expect is None:
+        raise OptionError("--skip-null is an option of --expect.")
 
 
 def rechosen(table: DecisionTable, changes: dict[str, Any]) -> DecisionTable:

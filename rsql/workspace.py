@@ -9,7 +9,7 @@ from rsql.counting.protocol import EqualityCounter, Tally
 from rsql.data.dataset import Dataset
 from rsql.data.preparing import prepare
 from rsql.errors import InputError, Notice, OptionError, silenced, warn
-from rsql.search.goal import Extremes, Progress, no_progress
+from rsql.search.goal import Extremes, Goal, Margin, Progress, no_progress
 from rsql.sources.reading import Reading
 from rsql.sources.source import Origin, Source
 
@@ -23,11 +23,30 @@ class Workspace:
         self.extremes = Extremes(len(dataset.names), lambda: counters.main)
         self.notices: list[Notice] = []
         self.origin, self.reading = Origin(), Reading()
+        self.every_row = dataset.source  # with those that lack a decision
         self.whole: Callable[[], Workspace] | None = None  # the table that this one is a sample of
 
     @property
     def counter(self) -> EqualityCounter:
         return self.counters.main
+
+    def goal(
+        self,
+        criterion: str | None = None,
+        measure: str = "gini",
+        margin: Margin = 0,
+        exceptions: Margin | None = None,
+    ) -> Goal:
+        goal = Goal(self.extremes, criterion, measure, margin, exceptions)
+        if exceptions is not None:
+            self.need_decision("--exceptions")
+            if goal.holds(self.extremes.empty):
+                warn(
+                    "empty_reduct",
+                    "No attribute is needed: the commonest decision alone leaves so few exceptions. "
+                    "Lower --exceptions.",
+                )
+        return goal
 
     def asked_with(self, seed: int | None, progress: Progress | None) -> "Workspace":
         """For one question. It shares all that has been counted."""

@@ -23,7 +23,7 @@ from rsql.errors import InputError, RsqlError, RsqlWarning
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000  # imports make many that live on, and each collection visits them
-_ASCII = {"─": "-", "≠": "<>", "≤": "<=", "≥": ">=", "→": "->", "×": "x", "…": "..."}
+_ASCII = {"─": "-", "≠": "<>", "≤": "<=", "≥": ">=", "→": "->", "↔": "<->", "×": "x", "…": "..."}
 
 
 class _WithoutTypes:

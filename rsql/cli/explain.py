@@ -5,10 +5,10 @@ from typing import Annotated, Any
 from typer import Option
 
 from rsql.cli.app import table_command
-from rsql.cli.options import ColumnOptions, MaxConditions, Plot, Save, SourceOptions
+from rsql.cli.options import ColumnOptions, MaxConditions, Names, Plot, Save, SkipNull, SourceOptions
 from rsql.cli.session import Session, say
 from rsql.cli.sql_output import SqlOutput
-from rsql.errors import OptionError, warn
+from rsql.errors import OptionError, silenced, warn
 
 
 @table_command
@@ -44,9 +44,35 @@ def explain(
 @table_command
 def exceptions(
     session: Session,
-    model: Annotated[str, Option(metavar="FILE", help="A file from explain --save or rules --save.")],
+    using: Annotated[
+        Names, Option("--using", metavar="COLUMNS", help="Rows that differ from most that agree on these.")
+    ] = None,
+    expect: Annotated[
+        str | None, Option(metavar='"A, B -> C"', help="Or rows that break a dependency.")
+    ] = None,
+    skip_null: SkipNull = False,
+    model: Annotated[
+        str | None, Option(metavar="FILE", help="Or rows that the rules of explain --save get wrong.")
+    ] = None,
 ) -> Any:
-    """List the rows that saved rules get wrong, those of the surest rule first."""
+    """List the rows that break a pattern, the clearest cases first."""
+    from rsql.dependencies.checks import Checking
+    from rsql.table import check_one_pattern
+
+    check_one_pattern(using, expect, model, skip_null)
+    if model is not None:
+        return _against_rules(session, model)
+    if expect is None:
+        with silenced("near_key"):  # only the columns in use matter
+            table = session.open()
+        return table.exceptions(using)
+    checking = Checking(expect=expect, skip_null=skip_null)
+    checked = session.open_for_checks(checking)
+    with checked.source.engine.turn():
+        return checked.exceptions(checking, session.options(ColumnOptions)["id"])
+
+
+def _against_rules(session: Session, model: str) -> Any:
     from rsql.present import stored
     from rsql.rules.rule_set import model_of, read_rules
 

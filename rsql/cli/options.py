@@ -51,6 +51,8 @@ MaxConditions = Annotated[
     int | None, Option(metavar="N", help="The most conditions in a concise rule (default: 4).")
 ]
 DialectOption = Annotated[str | None, Option(metavar="NAME", help="duckdb, postgres, spark or sqlite.")]
+TimeLimit = Annotated[float | None, Option(metavar="SECONDS", help="Stop after this long (default: 60).")]
+SkipNull = Annotated[bool, Option("--skip-null", help="A row with a NULL on the left is no exception.")]
 Save = Annotated[str | None, Option(metavar="FILE", help="Save it as JSON.")]
 Plot = Annotated[str | None, Option(metavar="FILE", help="Draw it, as .png or .svg.")]
 

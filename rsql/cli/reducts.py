@@ -6,11 +6,22 @@ from typing import Annotated, Any
 from typer import Option
 
 from rsql.cli.app import table_command
-from rsql.cli.options import CandidatesOption, ClusterOptions, Holding, Names, Plot, Searching, Using
+from rsql.cli.options import (
+    CandidatesOption,
+    ClusterOptions,
+    Holding,
+    Names,
+    Plot,
+    Searching,
+    TimeLimit,
+    Using,
+)
 from rsql.cli.session import Session
 from rsql.errors import printable, silenced
 
-TimeLimit = Annotated[float | None, Option(metavar="SECONDS", help="Stop after this long (default: 60).")]
+AllowedExceptions = Annotated[
+    str | None, Option(metavar="SHARE", help="Explain all but this share of the rows, in place of a margin.")
+]
 
 
 @dataclass
@@ -33,6 +44,7 @@ def reduct(
             metavar="NAME", help="greedy, witness (for many rows), ordered, probe (for noise) or shortest."
         ),
     ] = "greedy",
+    exceptions: AllowedExceptions = None,
     core_first: Annotated[bool, Option("--core-first", help="Start from the core.")] = False,
     prune: Annotated[bool, Option(" /--no-prune", show_default=False, help="Keep every pick.")] = True,
     explain: Annotated[int | None, Option(metavar="N", help="Show each step's N runners-up.")] = None,
@@ -46,6 +58,7 @@ def reduct(
     """Find a few columns that decide the outcome as well as all of them do."""
     result = session.open().reduct(
         method=method,
+        exceptions=exceptions,
         core_first=core_first,
         prune=prune,
         explain=explain,
@@ -70,17 +83,20 @@ def reducts(
         str, Option(metavar="NAME", help="random, ordered, or-dad, rr-das, or-das, or all.")
     ] = "random",
     n: Annotated[int, Option("-n", metavar="N", help="How many runs.")] = 10,
+    exceptions: AllowedExceptions = None,
     candidates: CandidatesOption = None,
     importance: Annotated[
         bool, Option("--importance", help="Weigh each attribute, beside shuffled columns.")
     ] = False,
 ) -> Any:
     """Find many different reducts, and the attributes that keep coming back."""
-    table, printer = session.open(), session.printer() if method == "all" and not importance else None
+    as_they_come = method == "all" and not importance and exceptions is None
+    table, printer = session.open(), session.printer() if as_they_come else None
     family = table.reducts(
         n,
         method=method,
         candidates=candidates,
+        exceptions=exceptions,
         found=printer,
         **vars(searching),
         **vars(narrowing),

@@ -5,16 +5,20 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 import rsql
 from rsql.cli.options import ColumnOptions, Output, Printing, SourceOptions
-from rsql.errors import Notice, RsqlError, UnwritableError, listening, printable, silenced, warn
+from rsql.errors import InputError, Notice, RsqlError, UnwritableError, listening, printable, silenced, warn
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+    from rsql.dependencies.checks import Checking
+    from rsql.dependencies.verifying import CheckedTable
     from rsql.present.results import Result
+    from rsql.sources.source import Origin
 
 _LONGEST_LINE = 2_000
 _QUIET_SECONDS = 0.7  # quick work shows no bar
@@ -86,6 +90,38 @@ class Session:
     def open_for_concise(self) -> "rsql.DecisionTable":
         with silenced("near_key"):  # it sets ids aside, and needs no bins
             return self.open()
+
+    def open_for_checks(self, checking: "Checking") -> "CheckedTable":
+        """Checks read only their own columns, so the table is profiled only if it must be binned or sampled."""
+        from rsql.dependencies.verifying import open_checked
+        from rsql.table import checked_table
+
+        options = self.options(ColumnOptions, SourceOptions)
+        if options["discretize"] or options["sample_rows"]:
+            with silenced("near_key", "null_decision"):
+                return checked_table(self.open())
+        if idle := [name for name in ("decision", "attributes", "exclude") if options[name]]:
+            warn("option_ignored", f"A check names its own columns, so --{', --'.join(idle)} had no effect.")
+        return open_checked(self.source, options, checking, self._resources)
+
+    def names(self, option: str) -> list[str]:
+        """The columns that an option names, where there is no table to look them up in."""
+        return [
+            part.strip() for name in self.options(ColumnOptions)[option] or () for part in name.split(",")
+        ]
+
+    def named_origin(self) -> "Origin":
+        """The table that SQL is printed for, where there is no SOURCE."""
+        from rsql.sources.catalog import origin_of
+        from rsql.sources.deriving import parse_derive
+
+        given = self.options(ColumnOptions, SourceOptions)
+        if given["discretize"] or given["exclude"] or given["ignore_case"]:
+            raise InputError("Without a SOURCE, rsql can neither bin, exclude, nor ignore case.")
+        origin = origin_of(given["table"], given["query"], None)
+        return replace(
+            origin, filter=given["filter"], weight=given["weight"], derived=parse_derive(given["derive"])
+        )
 
     @staticmethod
     def _trace(sql: str, seconds: float) -> None:

@@ -1,5 +1,6 @@
 """The commands that describe a table."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from typer import Option
@@ -10,7 +11,21 @@ from rsql.cli.session import Session
 
 Value = Annotated[str | None, Option("--value", metavar="VALUE", help="A value of the decision.")]
 Concept = Annotated[str | None, Option(metavar="SQL", help="Or the rows that meet a condition.")]
-Beta = Annotated[str, Option(metavar="SHARE", help="A class counts as inside from this share of its rows.")]
+
+
+@dataclass
+class ThresholdOptions:
+    beta: Annotated[str, Option(metavar="SHARE", help="Sets --accept to this, and --reject to the rest.")] = (
+        "1"
+    )
+    accept: Annotated[
+        str | None,
+        Option(metavar="SHARE", help="A class is inside from this share of its rows (default: 1)."),
+    ] = None
+    reject: Annotated[
+        str | None, Option(metavar="SHARE", help="And outside up to this share (default: 0).")
+    ] = None
+    min_rows: Annotated[int, Option(metavar="N", help="A smaller class is neither.")] = 1
 
 
 @table_command
@@ -33,7 +48,11 @@ def classes(session: Session, using: Using = None) -> Any:
 
 @table_command
 def approximate(
-    session: Session, using: Using = None, value: Value = None, concept: Concept = None, beta: Beta = "1"
+    session: Session,
+    thresholds: ThresholdOptions,
+    using: Using = None,
+    value: Value = None,
+    concept: Concept = None,
 ) -> Any:
     """Sort rows into certainly in a set, possibly in it, and certainly not.
 
@@ -41,8 +60,8 @@ def approximate(
     """
     table = session.open()
     if value is None and concept is None:
-        return table.regions(using, beta=beta)
-    return table.approximate(using, value=value, concept=concept, beta=beta)
+        return table.regions(using, **vars(thresholds))
+    return table.approximate(using, value=value, concept=concept, **vars(thresholds))
 
 
 @table_command

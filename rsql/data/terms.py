@@ -10,7 +10,7 @@ from rsql.engines.dialects import Dialect
 from rsql.errors import InputError, suggestion
 from rsql.present.display import show
 from rsql.sources.reading import texts
-from rsql.sources.source import Relation
+from rsql.sources.source import Relation, Source
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,21 @@ def terms_over(
     return Terms(
         relation.sql, keys, decision, carried, concept, weight_term(relation, dataset.choices.weight)
     )
+
+
+def terms_for(
+    source: Source,
+    keys: Sequence[Attribute],
+    decision: Sequence[Attribute],
+    ids: Sequence[str],
+    weight: str | None,
+) -> Terms:
+    """With any columns in any role, whatever was chosen when the table was opened."""
+    dialect = source.engine.dialect
+    relation = source.relation([*ids, *(column.name for column in (*keys, *decision)), *texts(weight)])
+    grouped, decided = ([term(relation, column, dialect) for column in group] for group in (keys, decision))
+    carried = [Term(name, dialect.expand("values.value", relation.fields[name])) for name in ids]
+    return Terms(relation.sql, grouped, decided, carried, None, weight_term(relation, weight))
 
 
 def decision_codes(dataset: Dataset, value: Any) -> list[int]:

@@ -177,7 +177,8 @@ class Engine(ABC):
         """The values that a template lists for each of `items`, which it is given under `name`."""
         most = self.dialect.most_lists
         for start in range(0, len(items), most):
-            for column in self.query(template, **context | {name: items[start : start + most]}).columns:
+            context[name] = items[start : start + most]
+            for column in self.query(template, **context).columns:
                 values = column.combine_chunks()  # an engine without arrays gives one list, as rows
                 yield values.flatten() if pa.types.is_list(values.type) else values
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 ENDINGS = (".png", ".svg")
-_BLUE, _ORANGE, _GREY = "#2166ac", "#d9730d", "#8a8f98"
+BLUE, ORANGE, GREY = "#2166ac", "#d9730d", "#8a8f98"
 _MOST_LABELS = 40
 _STYLE = {
     "text.parse_math": False,  # a $ in a column's name is just a $
@@ -40,7 +40,7 @@ def render(figure: "Figure", image_format: str) -> bytes:
 
 
 @contextmanager
-def _drawing(width: float, height: float, path: StrPath | None) -> Iterator["Figure"]:
+def drawing(width: float, height: float, path: StrPath | None) -> Iterator["Figure"]:
     with matplotlib().rc_context(_STYLE):
         from matplotlib.figure import Figure
 
@@ -52,7 +52,7 @@ def _drawing(width: float, height: float, path: StrPath | None) -> Iterator["Fig
             partial.write_bytes(render(figure, partial.suffix[1:].lower()))
 
 
-def _short(text: str) -> str:
+def shortened(text: str) -> str:
     return printable(text if len(text) <= 28 else f"{text[:27]}…")
 
 
@@ -94,22 +94,22 @@ def dendrogram(
     """`leaves` maps a node to its label and size."""
     order, links, top = lay_out(leaves, merges)
     sizes, few = [leaves[node][1] for node in order], len(order) <= _MOST_LABELS
-    with _drawing(8, 1.4 + 0.26 * min(len(order), _MOST_LABELS), path) as figure:
+    with drawing(8, 1.4 + 0.26 * min(len(order), _MOST_LABELS), path) as figure:
         figure.suptitle(title, x=0.01, ha="left")
         *trees, bars = figure.subplots(1, 1 + bool(merges), squeeze=False)[0]
         for tree in trees:
             for heights, rows in links:
-                tree.plot(heights, rows, color=_BLUE, linewidth=1.2 if few else 0.5)
+                tree.plot(heights, rows, color=BLUE, linewidth=1.2 if few else 0.5)
             tree.set(xlabel="height of the merge", yticks=[], xlim=(1.03 * top or 1, 0))
             tree.spines["left"].set_visible(False)
         steep = max(sizes) > 30 * min(sizes)
-        drawn = bars.barh(range(len(order)), sizes, 0.75 if few else 1, color=_GREY, log=steep)
+        drawn = bars.barh(range(len(order)), sizes, 0.75 if few else 1, color=GREY, log=steep)
         named: list[int] = []
         # The largest, as far as there is room.
         for row in sorted(range(len(order)), key=lambda row: -sizes[row]):
             if few or all(abs(row - other) > len(order) / _MOST_LABELS for other in named):
                 named.append(row)
-        bars.set_yticks(named, [_short(leaves[order[row]][0]) for row in named])
+        bars.set_yticks(named, [shortened(leaves[order[row]][0]) for row in named])
         bars.bar_label(
             drawn, [f"{size:,}" if row in named else "" for row, size in enumerate(sizes)], padding=3
         )
@@ -134,7 +134,7 @@ class Panel(NamedTuple):
 def comparison(panels: Mapping[str, Panel], path: StrPath | None) -> "Figure":
     columns = min(3, len(panels))
     rows = -(-len(panels) // columns)
-    with _drawing(2.6 + 3.2 * columns, 0.4 + 3.4 * rows, path) as figure:
+    with drawing(2.6 + 3.2 * columns, 0.4 + 3.4 * rows, path) as figure:
         for place, (title, panel) in enumerate(panels.items()):
             axes = figure.add_subplot(rows, columns, place + 1)
             axes.axhline(panel.baseline, color="black", linewidth=1, label="no clusters")
@@ -165,19 +165,19 @@ def steps(
 ) -> "Figure":
     """Each pick's gini gain beside chance, and the margin at which a search would stop there."""
     rows = range(len(names))
-    with _drawing(8, 1.7 + 0.32 * len(names), path) as figure:
+    with drawing(8, 1.7 + 0.32 * len(names), path) as figure:
         bars, margins = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
-        for beats, colour, label in ((True, _BLUE, "beats chance"), (False, _GREY, "does not")):
+        for beats, colour, label in ((True, BLUE, "beats chance"), (False, GREY, "does not")):
             if shown := [row for row in rows if real[row] == beats]:
                 bars.barh(shown, [gains[row] for row in shown], color=colour, label=label)
         bars.scatter(
-            chances, rows, marker="|", s=220, linewidths=2.5, color=_ORANGE, label="gain by chance", zorder=3
+            chances, rows, marker="|", s=220, linewidths=2.5, color=ORANGE, label="gain by chance", zorder=3
         )
-        bars.set_yticks(rows, [f"{row + 1}. {_short(name)}" for row, name in enumerate(names)])
+        bars.set_yticks(rows, [f"{row + 1}. {shortened(name)}" for row, name in enumerate(names)])
         bars.set(xlabel="gini gain, as a share of the table's impurity", ylim=(len(names) - 0.4, -0.6))
         total = sum(gains) or 1
         left = [max(0.0, 1 - sum(gains[: row + 1]) / total) for row in rows]
-        margins.plot(left, rows, "o-", color=_BLUE, clip_on=False)
+        margins.plot(left, rows, "o-", color=BLUE, clip_on=False)
         for row, share in enumerate(left):
             margins.annotate(f"{share:.3f}", (share, row), (8, -3), textcoords="offset points", fontsize=9)
         margins.set(xlabel="share of the gain to come", xlim=(0, 1.15))
@@ -205,17 +205,17 @@ def explanation(
     labels = [textwrap.fill(printable(rule.text), 72, max_lines=4) for rule in rules]
     lines = max((label.count("\n") + 1 for label in labels), default=1)
     heights = [0.7 + 0.22 * len(names), 1.1 + (0.12 + 0.14 * lines) * len(rules)]
-    with _drawing(10, 0.5 + sum(heights) * bool(rules), path) as figure:
+    with drawing(10, 0.5 + sum(heights) * bool(rules), path) as figure:
         figure.suptitle(textwrap.fill(printable(title), 110), x=0.01, ha="left", fontsize=11)
         if not rules:
             return figure
         above, below = figure.subplots(2, 1, height_ratios=heights)
-        above.barh(range(len(names)), [drivers[name] for name in names], color=_GREY)
-        above.set_yticks(range(len(names)), list(map(_short, names)))
+        above.barh(range(len(names)), [drivers[name] for name in names], color=GREY)
+        above.set_yticks(range(len(names)), list(map(shortened, names)))
         above.set(xlabel="share of what is explained", ylim=(len(names) - 0.4, -0.6))
-        below.barh(range(len(rules)), [rule.share for rule in rules], color=_BLUE, label="all rows")
+        below.barh(range(len(rules)), [rule.share for rule in rules], color=BLUE, label="all rows")
         held_out = [(rule.held_out, row) for row, rule in enumerate(rules) if rule.held_out is not None]
-        style: dict[str, Any] = {"color": _ORANGE, "edgecolors": "white", "zorder": 3, "clip_on": False}
+        style: dict[str, Any] = {"color": ORANGE, "edgecolors": "white", "zorder": 3, "clip_on": False}
         below.scatter(
             [x for x, _ in held_out], [row for _, row in held_out], s=55, label="held-out rows", **style
         )

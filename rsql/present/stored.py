@@ -11,11 +11,16 @@ from rsql.present.output import StrPath, replacing
 
 T = TypeVar("T")
 
-VERSIONS = {"model": 2, "clustering": 1}
+VERSIONS = {"model": 2, "clustering": 1, "checks": 1}
 
 
-def save(path: StrPath, kind: str, content: Mapping[str, Any]) -> None:
-    text = json.dumps({"format": f"rsql-{kind}", "version": VERSIONS[kind], **content}, allow_nan=False)
+def save(path: StrPath, kind: str, content: Mapping[str, Any], listing: str | None = None) -> None:
+    """The list under the key `listing` comes last, with an entry a line, for people to edit."""
+    others = {key: value for key, value in content.items() if key != listing}
+    text = json.dumps({"format": f"rsql-{kind}", "version": VERSIONS[kind], **others}, allow_nan=False)
+    if listing:
+        lines = ",".join(f"\n  {json.dumps(entry, ensure_ascii=False)}" for entry in content[listing])
+        text = f'{text[:-1]}, "{listing}": [{lines}\n]}}'
     with replacing(path) as partial:
         partial.write_text(text + "\n", encoding="utf-8")
 
@@ -31,7 +36,7 @@ def is_stored(path: StrPath) -> bool:
 
 def load(path: StrPath, readers: Mapping[str, Callable[[dict[str, Any]], T]]) -> T:
     """A reader may raise any lookup, type or value error on content that is not as it was saved."""
-    expected = " or ".join(readers)
+    expected = " or ".join(readers).replace("checks", "list of checks")
     try:
         content = json.loads(
             Path(path).expanduser().read_bytes(), parse_constant=_refuse, parse_float=_finite
@@ -39,7 +44,9 @@ def load(path: StrPath, readers: Mapping[str, Callable[[dict[str, Any]], T]]) ->
         json.dumps(content, ensure_ascii=False).encode()  # fails on half a character
         kind = content["format"].removeprefix("rsql-")
         if kind not in readers:
-            raise FileError(f"{path} holds a {kind}, where a {expected} is needed.")
+            raise FileError(
+                f"{path} holds a {kind.replace('checks', 'list of checks')}, where a {expected} is needed."
+            )
         require(type(content["version"]) is int and content["version"] >= 1, "no format version")
         if content["version"] > VERSIONS[kind]:
             raise FileError(

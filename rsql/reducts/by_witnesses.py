@@ -26,12 +26,16 @@ def by_witnesses(
     with ExitStack() as resources:
         verifier = TableVerifier(space.dataset, space.seed, resources)
         witness = WitnessSearch(verifier, goal.measure.name, required, space.progress)
-        chosen = witness.first_guess() if goal.margin else witness.run(pruned=pruned)
+        chosen = witness.first_guess() if goal.has_slack else witness.run(pruned=pruned)
         # The other criteria ask less than discernibility only of a table with conflicts.
-        needs_totals = bool(goal.margin) or (
-            pruned
-            and goal.criterion.name != "discernibility"
-            and bool(space.dataset.decisions and verifier.refutation(chosen).mixed_classes)
+        needs_totals = (
+            goal.has_slack
+            or goal.exceptions is not None
+            or (
+                pruned
+                and goal.criterion.name != "discernibility"
+                and bool(space.dataset.decisions and verifier.refutation(chosen).mixed_classes)
+            )
         )
     if not needs_totals:
         return Witnessed(chosen, None, witness.classes, verifier.passes, verifier.fetched_rows)

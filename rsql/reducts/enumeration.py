@@ -14,6 +14,7 @@ from rsql.errors import OptionError, check_at_least, counted
 from rsql.present.display import Grid
 from rsql.present.results import Result
 from rsql.reducts.family import STOPS, Family, Member
+from rsql.regions.exceptions import recurring_exceptions
 from rsql.registry import Entry, Registry
 from rsql.search.exhaustive import AllReducts
 from rsql.search.goal import Goal, Margin
@@ -52,12 +53,13 @@ class FamilySearch(Narrowing):
     criterion: str | None = None
     measure: str = "gini"
     margin: Margin = 0
+    exceptions: Margin | None = None
 
     def run(self, space: Workspace) -> Family:
         METHODS.choose(self.method, self)
         check_at_least("the number of reducts", self.n, 1)
         check_at_least("candidates", self.candidates, 1)
-        goal = Goal(space.extremes, self.criterion, self.measure, self.margin)
+        goal = space.goal(self.criterion, self.measure, self.margin, self.exceptions)
         if self.method == "all":
             return self._all(space, goal)
         pool = self.pool(space, self.method)
@@ -70,8 +72,15 @@ class FamilySearch(Narrowing):
     ) -> Family:
         reducts = tuple(Member(space.dataset.named(attributes)) for attributes, _ in members)
         ks = tuple(space.k(tally) for _, tally in members)
-        return Family(
+        family = Family(
             reducts, method, goal.criterion.name, float(goal.margin), ks, self.measure, self.candidates
+        )
+        if goal.exceptions is None:
+            return family
+        return replace(
+            family,
+            exceptions=tuple(tally["exceptions"] for _, tally in members),
+            _recurring=recurring_exceptions(space, [attributes for attributes, _ in members]),
         )
 
     def _all(self, space: Workspace, goal: Goal) -> Family:

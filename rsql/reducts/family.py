@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
+from typing import Any
 
 import pyarrow as pa
 
 from rsql.errors import counted
-from rsql.present.display import Grid, figure, listed
+from rsql.present.display import Grid, figure, listed, records
 from rsql.present.results import Result
 from rsql.reducts.checks import describe
+from rsql.regions.exceptions import Exceptions
 from rsql.search.overlap import average_maximal_overlap
 
 STOPS = {
@@ -40,7 +42,18 @@ class Family(Result):
     measure: str = "gini"
     candidates: int | None = None
     stopped: str | None = None  # for the method `all`
+    exceptions: tuple[int, ...] | None = None  # of each reduct, if they were allowed
+    _recurring: Exceptions | None = None
     _json_properties = ("distinct", "mean_size", "least_size", "overlap", "frequencies", "complete")
+
+    @property
+    def exception_rows(self) -> pa.Table | None:
+        """Each row that is an exception, with `times`: to how many of the reducts."""
+        return None if self._recurring is None else self._recurring.to_arrow()
+
+    def _figures(self) -> dict[str, Any]:
+        rows = self.exception_rows
+        return super()._figures() | {"exception_rows": None if rows is None else records(rows)}
 
     @property
     def complete(self) -> bool:
@@ -84,6 +97,7 @@ class Family(Result):
                 "reduct": pa.array(range(1, len(self) + 1), pa.int64()),
                 "size": pa.array(map(len, self.reducts), pa.int64()),
                 "k": pa.array(self.k, pa.float64()),
+                **({} if self.exceptions is None else {"exceptions": pa.array(self.exceptions, pa.int64())}),
                 "attributes": pa.array(map(list, self.reducts), pa.list_(pa.string())),
             }
         )
@@ -99,4 +113,5 @@ class Family(Result):
         ][: 3 if self.reducts else 1]
 
     def _parts(self) -> list[str | Grid]:
-        return [*self._summary(), Grid.head(self.to_arrow(), rows=20)]
+        recurring = [] if self._recurring is None else self._recurring.shown(10)
+        return [*self._summary(), Grid.head(self.to_arrow(), rows=20), *recurring]

@@ -80,6 +80,7 @@ class Reduct(Result):
     passes: int | None = None  # for `witness`: how often it drew from the table or checked on it
     fetched_rows: int | None = None
     memorises: bool = False  # whether it leaves about one row a class
+    exceptions: int | None = None  # if they were allowed: the rows that their class outvotes
     _explain: bool = False
 
     def __iter__(self) -> Iterator[str]:
@@ -124,6 +125,11 @@ class Reduct(Result):
             f"{title}: {listed(self.attributes)}",
             f"{facts} {_STOPS[self.stopped]}".strip(),
         ]
+        if self.exceptions:
+            parts.append(
+                f"{'It explains' if len(self) == 1 else 'They explain'} all but {counted(self.exceptions, 'row')}. "
+                "`rsql exceptions --using` lists those."
+            )
         if self.proven is not None:
             unproven = f"Not proven shortest within the time limit. None has fewer than {self.lower_bound}."
             parts.append("Proven: none is shorter." if self.proven else unproven)

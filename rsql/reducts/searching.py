@@ -53,6 +53,7 @@ class Search(Narrowing):
     criterion: str | None = None
     measure: str = "gini"
     margin: Margin = 0
+    exceptions: Margin | None = None
     core_first: bool = False
     prune: bool = True
     explain: int | None = None
@@ -63,7 +64,7 @@ class Search(Narrowing):
     def run(self, space: Workspace) -> Reduct:
         method = METHODS.choose(self.method, self)
         check_at_least("explain", self.explain, 0)
-        goal = Goal(space.extremes, self.criterion or method.criterion, self.measure, self.margin)
+        goal = space.goal(self.criterion or method.criterion, self.measure, self.margin, self.exceptions)
         start, chosen, figures = method.search(self, space, goal)
         whole, figures = space.whole() if space.whole else None, dict[str, Any](stopped="holds") | figures
         figures.setdefault("margin", float(goal.margin))
@@ -78,6 +79,7 @@ class Search(Narrowing):
             pruned=self.prune,
             all_rows=whole.dataset.rows if whole else None,
             k_all_rows=whole.k(whole.counter.tallies([chosen])[0]) if whole else None,
+            exceptions=None if self.exceptions is None else goal.tallies([chosen])[0]["exceptions"],
             _explain=bool(self.explain),
             **figures,
         )
@@ -116,7 +118,7 @@ def _grown(options: Search, space: Workspace, goal: Goal) -> Outcome:
         goal, [run], start=start, pruned=options.prune, explain=options.runners_up, progress=space.progress
     )
     seconds = time.monotonic() - started
-    if seconds > _LONG_SECONDS and space.dataset.stored_rows > MANY_ROWS and not goal.margin:
+    if seconds > _LONG_SECONDS and space.dataset.stored_rows > MANY_ROWS and not goal.has_slack:
         warn(
             "long_search",
             f"That search took {seconds:.0f} s, since it reads the rows for each attribute that it picks. "
@@ -210,10 +212,10 @@ class SearchMethod(Entry):
 
 METHODS = Registry(
     "method",
-    SearchMethod("greedy", (*NARROWING, "core_first", "prune", "explain"), _grown),
-    SearchMethod("witness", ("prune",), _witnessed),
-    SearchMethod("ordered", (*NARROWING, "core_first", "prune", "explain", "order"), _grown),
+    SearchMethod("greedy", (*NARROWING, "exceptions", "core_first", "prune", "explain"), _grown),
+    SearchMethod("witness", ("exceptions", "prune"), _witnessed),
+    SearchMethod("ordered", (*NARROWING, "exceptions", "core_first", "prune", "explain", "order"), _grown),
     SearchMethod("probe", (*NARROWING, "core_first", "explain"), _probed, "gini"),
-    SearchMethod("shortest", ("explain", "time_limit"), _shortest),
-    refused=(*NARROWING, "order", "time_limit"),
+    SearchMethod("shortest", ("exceptions", "explain", "time_limit"), _shortest),
+    refused=(*NARROWING, "exceptions", "order", "time_limit"),
 )

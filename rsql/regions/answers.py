@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from decimal import Decimal
-from fractions import Fraction
 from typing import Any
 
 import pyarrow as pa
 
 from rsql.data.terms import has_value
-from rsql.errors import InputError, OptionError, counted
+from rsql.errors import InputError, counted
 from rsql.present.display import Grid, free_names, listed, percent, records, show
 from rsql.present.results import Result, RowResult
 from rsql.regions.listing import Listing, listed_terms, listing
-from rsql.search.goal import Margin
+from rsql.regions.thresholds import Thresholds
 from rsql.sources.source import Columns
 from rsql.workspace import Workspace
 
@@ -102,6 +101,12 @@ def first_conflicts(conflicts: Conflicts, rows: int, leading: Sequence[str]) -> 
     return str(conflicts._parts()[0]), conflicts._listing.grid(conflicts.rows, rows, leading)
 
 
+@dataclass(frozen=True)
+class Region:
+    rows: int
+    share: float | None  # of them that are in the set
+
+
 @dataclass(frozen=True, repr=False)
 class Approximation(_Listed):
     concept: str
@@ -113,15 +118,39 @@ class Approximation(_Listed):
     boundary: int
     negative: int
     accuracy: float
+    accepted: Region
+    deferred: Region
+    rejected: Region
+    _thresholds: Thresholds
     _rows_key = "members"
 
     def _parts(self) -> list[str | Grid]:
-        certainly = "certainly" if self.beta == 1 else f"at least {percent(self.beta)}"
         return [
             f"{self.concept}: {self.inside:,} of {counted(self.rows, 'row')}, seen through {listed(self.attributes)}",
-            f"Lower {self.lower:,} ({certainly} in), boundary {self.boundary:,}, negative {self.negative:,} "
-            f"({certainly} out). Upper {self.upper:,}; accuracy {self.accuracy:.3f}.",
+            *self._sizes(),
             self._listing.grid(self.rows),
+        ]
+
+    def _sizes(self) -> list[str]:
+        thresholds, totals = self._thresholds, f"Upper {self.upper:,}; accuracy {self.accuracy:.3f}."
+        if thresholds.are_exact:
+            return [
+                f"Lower {self.lower:,} (certainly in), boundary {self.boundary:,}, negative {self.negative:,} "
+                f"(certainly out). {totals}"
+            ]
+        small = f", or of under {thresholds.min_rows:,} rows" * (thresholds.min_rows > 1)
+        regions = {
+            f"Accepted (lower; classes at least {percent(float(thresholds.accept))} in)": self.accepted,
+            f"Deferred (boundary; classes in between{small})": self.deferred,
+            f"Rejected (negative; classes at most {percent(float(thresholds.reject))} in)": self.rejected,
+        }
+        return [
+            *(
+                f"{name}: {counted(region.rows, 'row')}"
+                + ("." if region.share is None else f", {percent(region.share)} of them in.")
+                for name, region in regions.items()
+            ),
+            totals,
         ]
 
 
@@ -147,7 +176,7 @@ class Regions(Result):
         ]
 
 
-def _ids(space: Workspace, ids: Columns) -> list[str]:
+def id_columns(space: Workspace, ids: Columns) -> list[str]:
     source = space.dataset.source
     names = list(space.dataset.choices.ids) if ids is None else source.columns(ids, "id")
     if nested := [name for name in names if source.kinds[name] == "nested"]:
@@ -155,18 +184,8 @@ def _ids(space: Workspace, ids: Columns) -> list[str]:
     return names
 
 
-def exact_beta(beta: Margin) -> Fraction:
-    try:
-        exact = Fraction(str(beta)).limit_denominator(10**6)
-    except (ValueError, ZeroDivisionError):
-        exact = Fraction(0)
-    if not Fraction(1, 2) < exact <= 1:
-        raise OptionError(f"beta must be above 0.5 and at most 1, not {beta}.")
-    return exact
-
-
 def classes(space: Workspace, using: Columns, ids: Columns) -> Classes:
-    positions, id_names = space.dataset.positions(using), _ids(space, ids)
+    positions, id_names = space.dataset.positions(using), id_columns(space, ids)
     terms = listed_terms(space.dataset, positions, id_names)
     count, mixed, _ = space.engine.rows("algorithms/class_counts", **terms.context())[0]
     if id_names:
@@ -180,38 +199,65 @@ def classes(space: Workspace, using: Columns, ids: Columns) -> Classes:
 def conflicts(space: Workspace, using: Columns, ids: Columns) -> Conflicts:
     space.need_decision("Finding conflicts")
     positions = space.dataset.positions(using)
-    terms = listed_terms(space.dataset, positions, _ids(space, ids))
+    terms = listed_terms(space.dataset, positions, id_columns(space, ids))
     _, count, involved = space.engine.rows("algorithms/class_counts", **terms.context())[0]
     rows = listing(space.engine, "members", terms, before=["conflict"], after=["rows"], conflicts_only=True)
     return Conflicts(space.dataset.named(positions), rows, count, involved)
 
 
 def approximate(
-    space: Workspace, using: Columns, value: Any, concept: str | None, ids: Columns, beta: Margin
+    space: Workspace, using: Columns, value: Any, concept: str | None, ids: Columns, thresholds: Thresholds
 ) -> Approximation:
     if (value is None) == (concept is None):
         raise InputError("Give the set to approximate as either a value of the decision or a concept in SQL.")
-    dataset, share = space.dataset, exact_beta(beta)
+    dataset = space.dataset
     positions = dataset.positions(using)
-    terms = listed_terms(dataset, positions, _ids(space, ids), concept)
+    terms = listed_terms(dataset, positions, id_columns(space, ids), concept)
     if concept is None:
         space.need_decision("Approximating a value")
         terms = replace(terms, inside=has_value(dataset, terms, value, space.engine.dialect))
         concept = f"{', '.join(dataset.choices.decision)} = {show(value)}"
-    inside, lower, upper = space.engine.rows("algorithms/region_counts", **terms.context(), beta=share)[0]
-    rows = listing(space.engine, "approximate", terms, after=["region"], beta=share)
-    sizes = (dataset.rows, inside, lower, upper, upper - lower, dataset.rows - upper)
+    [sizes] = space.engine.rows("algorithms/region_counts", **terms.context(), thresholds=thresholds)
+    rows = listing(space.engine, "approximate", terms, after=["region"], thresholds=thresholds)
+    return approximation(dataset.named(positions), rows, concept, thresholds, dataset.rows, sizes)
+
+
+def approximation(
+    names: tuple[str, ...],
+    listed_rows: Listing,
+    concept: str,
+    thresholds: Thresholds,
+    rows: int,
+    sizes: Sequence[int],
+) -> Approximation:
+    """`sizes` are the rows of the set, of its lower and upper approximations, and of the set in those."""
+    inside, lower, upper, lower_inside, upper_inside = sizes
+    counts = (
+        (lower, lower_inside),
+        (upper - lower, upper_inside - lower_inside),
+        (rows - upper, inside - upper_inside),
+    )
+    accepted, deferred, rejected = (Region(size, hits / size if size else None) for size, hits in counts)
     return Approximation(
-        dataset.named(positions), rows, concept, float(share), *sizes, lower / upper if upper else 1.0
+        names,
+        listed_rows,
+        concept,
+        float(thresholds.accept),
+        *(rows, inside, lower, upper, deferred.rows, rejected.rows),
+        lower / upper if upper else 1.0,
+        *(accepted, deferred, rejected),
+        thresholds,
     )
 
 
-def regions(space: Workspace, using: Columns, beta: Margin) -> Regions:
+def regions(space: Workspace, using: Columns, thresholds: Thresholds) -> Regions:
     space.need_decision("Approximating each decision")
-    dataset, share = space.dataset, exact_beta(beta)
+    dataset = space.dataset
     positions, decision = dataset.positions(using), dataset.choices.decision
     table = space.engine.query(
-        "algorithms/regions", **listed_terms(dataset, positions).anonymous().context(), beta=share
+        "algorithms/regions", **listed_terms(dataset, positions).anonymous().context(), thresholds=thresholds
     )
     ours = free_names(table.column_names[len(decision) :], decision)
-    return Regions(dataset.named(positions), float(share), table.rename_columns([*decision, *ours]), decision)
+    return Regions(
+        dataset.named(positions), float(thresholds.accept), table.rename_columns([*decision, *ours]), decision
+    )

@@ -10,15 +10,16 @@ from rsql.data.terms import Term, Terms, has_value, term, weight_term
 from rsql.engines.dialects import Dialect, dialect_named
 from rsql.engines.kinds import Field
 from rsql.errors import InputError, check_choice
-from rsql.regions.answers import exact_beta
-from rsql.search.goal import Margin
+from rsql.regions.thresholds import Thresholds
 from rsql.sources import catalog
 from rsql.sources.source import Columns, Origin, Relation, lowered
 
 QUESTIONS = ("classes", "approximate", "conflicts", "dependency", "pairs", "core", "votes")
 
 
-def _statement(question: str, terms: Terms, dialect: Dialect, everything: list[Term], beta: Margin) -> str:
+def _statement(
+    question: str, terms: Terms, dialect: Dialect, everything: list[Term], thresholds: Thresholds
+) -> str:
     question = "approximate" if question.startswith("approxima") else question
     check_choice("question", question, QUESTIONS)
     if not terms.decision and question != "classes" and not terms.inside:
@@ -28,7 +29,7 @@ def _statement(question: str, terms: Terms, dialect: Dialect, everything: list[T
         template = "members"
     elif question == "approximate" and not terms.inside:
         template = "regions"
-    context = {"everything": everything, "beta": exact_beta(beta), "conflicts_only": question == "conflicts"}
+    context = {"everything": everything, "thresholds": thresholds, "conflicts_only": question == "conflicts"}
     return dialect.render(f"algorithms/{template}", **terms.context(), **context, limit=None)
 
 
@@ -59,7 +60,7 @@ def _relation(
     )
 
 
-def _terms(
+def standalone_terms(
     origin: Origin,
     dialect: Dialect,
     groups: Sequence[Sequence[Attribute]],
@@ -82,17 +83,19 @@ def of_table(
     using: Columns,
     value: Any,
     concept: str | None,
-    beta: Margin,
+    thresholds: Thresholds,
     dialect: str | None,
 ) -> str:
     spelling = dialect_named(dialect or origin.dialect)
     attributes = list(map(dataset.attribute, dataset.positions(using)))
     ids = [Attribute(name, dataset.source.kinds[name], 0, 0) for name in dataset.choices.ids]
     everything = list(map(dataset.attribute, dataset.positions(None))) if question == "dependency" else []
-    terms, all_terms = _terms(origin, spelling, [attributes, dataset.decisions, ids, everything], concept)
+    terms, all_terms = standalone_terms(
+        origin, spelling, [attributes, dataset.decisions, ids, everything], concept
+    )
     if value is not None and terms.decision:
         terms = replace(terms, inside=has_value(dataset, terms, value, spelling))
-    return _statement(question, terms, spelling, all_terms, beta)
+    return _statement(question, terms, spelling, all_terms, thresholds)
 
 
 def of_names(
@@ -102,17 +105,17 @@ def of_names(
     *,
     value: str | None,
     concept: str | None,
-    beta: Margin,
+    thresholds: Thresholds,
     dialect: str | None,
 ) -> str:
     """Without a table to look at. `names` are the keys, the decision, the ids, and all attributes."""
     spelling = dialect_named(dialect)
     # With no types to go by, values are grouped as the engine compares them, as integers are.
     groups = [[Attribute(name, "integer", 0, 0) for name in group] for group in names]
-    terms, everything = _terms(origin, spelling, groups, concept)
+    terms, everything = standalone_terms(origin, spelling, groups, concept)
     if value is not None and terms.decision:
         terms = replace(terms, inside=spelling.expand("questions.equal", terms.decision[:1], [value]))
-    return _statement(question, terms, spelling, everything, beta)
+    return _statement(question, terms, spelling, everything, thresholds)
 
 
 def macros() -> str:
@@ -131,5 +134,5 @@ def macros() -> str:
         )
         if question == "approximate":
             terms = replace(terms, inside=part("has_value"))
-        bodies[question] = _statement(question, terms, dialect, keyed("all_attributes"), 1)
+        bodies[question] = _statement(question, terms, dialect, keyed("all_attributes"), Thresholds())
     return dialect.render("plumbing/table_macros/script", bodies=bodies)

@@ -22,6 +22,7 @@ _TITLES = {
     "core": "The core",
     "reduct": "The reduct, step by step",
     "alternatives": "Other reducts",
+    "redundant": "Columns that repeat others",
     "dendrogram": "Columns that are alike",
     "exact_rules": "Exact rules",
 }

@@ -138,6 +138,29 @@ class Parts:
             ]
         part.commands.append(self.command("reducts", **options))
 
+    def redundant(self, part: Part) -> None:
+        if self.findings.wide or len(self.findings.table.attributes) > 3 * FEW_ATTRIBUTES:
+            return
+        options: dict[str, Any] = {"max_size": 1, "time_limit": 10}
+        dependencies = self.findings.table.dependencies(**options)
+        sources: dict[str, list[str]] = {
+            constant.right: ["(constant)"] for constant in dependencies.constants
+        }
+        for dependency in dependencies:
+            sources.setdefault(dependency.right, []).append(dependency.left[0])
+        if sources:
+            table = pa.table(
+                {"column": list(sources), "follows from": [listed(s, 5) for s in sources.values()]}
+            )
+            part.blocks += [
+                "Each of these is constant, or follows from one other column in every row. "
+                "Beside that column it tells nothing more.",
+                Table(Grid.head(table, rows=_SHOWN)),
+            ]
+        elif dependencies.stopped != "time-limit":
+            part.blocks.append("No column is constant, and none follows from a single other beyond chance.")
+        part.commands.append(self.command("dependencies", **options))
+
     def dendrogram(self, part: Part) -> None:
         table, options = self.findings.table, self.findings.cluster_options
         groups = table.cluster(**options)

@@ -1,7 +1,6 @@
 """The rows that a model's rules get wrong."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,8 @@ import pyarrow as pa
 
 from rsql.data.terms import Term
 from rsql.errors import counted
-from rsql.present.display import Grid, free_names
-from rsql.present.results import RowResult
+from rsql.present.display import free_names
+from rsql.regions.exceptions import Exceptions
 from rsql.rules.applying import Application
 from rsql.rules.model import Model
 from rsql.rules.predictions import decision_arrays
@@ -18,28 +17,6 @@ from rsql.rules.scores import rows_right, rule_counts, smoothed
 from rsql.sources.reading import texts
 from rsql.sources.source import MOST_BOUND_COLUMNS, Source
 from rsql.sources.weights import weights_of
-
-
-@dataclass(frozen=True, repr=False)
-class Exceptions(RowResult):
-    count: int
-    _rows: pa.Table
-    _theirs: list[str]  # the columns that hold the user's values
-    _rows_key = "exceptions"
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    def stream(self) -> pa.RecordBatchReader:
-        return self._rows.to_reader()
-
-    def _summary(self) -> list[str]:
-        if not self.count:
-            return ["No row breaks a rule."]
-        return [f"The rules get {counted(self.count, 'row')} wrong. Those of the surest rule come first."]
-
-    def _parts(self) -> list[str | Grid]:
-        return [*self._summary(), *[Grid.head(self._rows, self._theirs)] * bool(self.count)]
 
 
 def mistakes(
@@ -97,7 +74,8 @@ def mistakes(
     names = [*ids, *ours[: len(columns) - len(ids)], *others]
     table = pa.table([*columns, *rows.columns[first_other : len(values)]], names=names)
     count = table.num_rows if weight is None else int(weights_of(table, weight).sum())
-    return Exceptions(count, table, [*ids, *ours[:-2], *others])
+    wrong = f"The rules get {counted(count, 'row')} wrong. Those of the surest rule come first."
+    return Exceptions(count, table, [*ids, *ours[:-2], *others], wrong if count else "No row breaks a rule.")
 
 
 def _actual_place(application: Application) -> str:

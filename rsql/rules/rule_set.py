@@ -14,8 +14,9 @@ from rsql.present import stored
 from rsql.present.display import Grid, free_names, listed, percent, show
 from rsql.present.output import StrPath
 from rsql.present.results import Result
+from rsql.regions.exceptions import Exceptions
 from rsql.rules import model
-from rsql.rules.mistakes import Exceptions, mistakes
+from rsql.rules.mistakes import mistakes
 from rsql.rules.model_file import from_json, to_json
 from rsql.rules.predictions import Predictions, decision_arrays, is_majority, open_for
 from rsql.rules.writing import Writer

@@ -38,7 +38,7 @@ class EdgeLearner:
         """Add edges that these sets, none of which holds, miss."""
         goal, failed = self.goal, failed[: max(_LEAST_BATCH, self.batch // 16)]
         has_conflicts = bool(goal.extremes.full.undiscerned_pairs)
-        if goal.margin or (has_conflicts and not goal.kept.by_pairs):
+        if goal.has_slack or (has_conflicts and not goal.kept.by_pairs):
             self.edges.add(self._beyond(failed))
         else:  # each pair of rows that must be told apart is an edge
             self.edges.add(goal.scorer.undiscerned(failed, goal.kept.name if has_conflicts else None))
@@ -48,7 +48,7 @@ class EdgeLearner:
         """Without a margin or conflicts, a pair from any part of the table is an edge of the whole."""
         goal = self.goal
         narrow = self._count <= _MOST_ATTRIBUTES_TO_GLANCE
-        return narrow and not goal.margin and not goal.extremes.full.undiscerned_pairs
+        return narrow and not goal.has_slack and not goal.extremes.full.undiscerned_pairs
 
     def glance(self, sets: Sequence[Attributes]) -> bool:
         """Add edges that these sets miss among the first rows, and say whether there were any."""

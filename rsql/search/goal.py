@@ -1,7 +1,7 @@
 """What a search must keep, and how it ranks candidates."""
 
 from collections.abc import Callable, Sequence
-from decimal import Decimal
+from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 
 from rsql.counting.measures import MEASURES, Measure
 from rsql.counting.protocol import Array, Attributes, Scorer, Tallies, Tally
-from rsql.errors import OptionError, check_choice
+from rsql.errors import InputError, OptionError, check_choice, counted
 
 Margin = float | str | Decimal | Fraction
 Progress = Callable[[str, int, int | None], object]
@@ -23,14 +23,14 @@ def no_progress(stage: str, done: int, total: int | None) -> None:
     """The default, for callers that do not listen."""
 
 
-def exact_margin(margin: Margin) -> Fraction:
+def exact_share(margin: Margin, option: str = "margin") -> Fraction:
     try:
         exact = Fraction(str(margin))  # 0.1 means a tenth, not the double nearest to it
     except (ValueError, ZeroDivisionError):
         exact = Fraction(-1)
     if not 0 <= exact < 1:
         raise OptionError(
-            f"margin must be a number from 0 up to but not including 1, such as 0.05, not {margin}."
+            f"{option} must be a number from 0 up to but not including 1, such as 0.05, not {margin}."
         )
     return exact
 
@@ -70,10 +70,25 @@ class Extremes:
 
 class Goal:
     def __init__(
-        self, extremes: Extremes, criterion: str | None = None, measure: str = "gini", margin: Margin = 0
+        self,
+        extremes: Extremes,
+        criterion: str | None = None,
+        measure: str = "gini",
+        margin: Margin = 0,
+        exceptions: Margin | None = None,
     ) -> None:
+        """With `exceptions`, a set holds when it outvotes at most that share of the rows."""
         self.extremes = extremes
-        self.margin = exact_margin(margin)
+        self.margin = exact_share(margin)
+        self.exceptions = None if exceptions is None else exact_share(exceptions, "exceptions")
+        if exceptions is not None:
+            if self.margin or criterion not in (None, "exceptions"):
+                raise OptionError(
+                    "--exceptions says what a reduct must keep, so it takes no criterion or margin."
+                )
+            criterion = "exceptions"
+        # Whether a set may hold though it confuses rows that all attributes tell apart.
+        self.has_slack = bool(self.margin or self.exceptions)
         criterion = criterion or ("gini" if self.margin else "discernibility")
         check_choice("criterion", criterion, list(MEASURES))
         check_choice("measure", measure, list(MEASURES))
@@ -108,9 +123,22 @@ class Goal:
     @cached_property
     def _most_left(self) -> float:
         worst, best = self.worst(self.kept), self.extremes.full[self.kept.column]
+        if self.exceptions is not None:
+            return self._allowed_exceptions(self.exceptions, best)
         if self.kept.exact:
             return int(best + self.margin * (worst - best))
         return float(best + float(self.margin) * (worst - best) + self._slack)
+
+    def _allowed_exceptions(self, share: Fraction, least: int) -> int:
+        rows = self.scorer.rows
+        if least > share * rows:
+            enough = Context(prec=3, rounding=ROUND_CEILING).divide(least, rows)
+            raise InputError(
+                f"Even all attributes together leave {counted(least, 'exception')} among {rows:,} rows. "
+                f"--exceptions must be at least {enough:f}.",
+                code="too_few_exceptions",
+            )
+        return int(share * rows)
 
     def holds(self, tally: Tally) -> bool:
         self.extremes.note(tally)
@@ -118,7 +146,8 @@ class Goal:
 
     def can_tell(self, tally: Tally) -> bool:
         """Whether `holds` is free, or cannot be avoided by looking at the next round."""
-        return bool(self.margin or self.extremes.known_full or not tally.undiscerned_pairs)
+        is_known = self.extremes.known_full or not tally.undiscerned_pairs
+        return bool(self.has_slack or self.exceptions is not None or is_known)
 
     def is_beaten(self, tally: Tally, extensions: Tallies) -> bool:
         """At margin 0, a set that some attribute improves does not hold."""

@@ -8,7 +8,7 @@ WITH {{ keyed(source, weight, keys, decision, ids, inside) }}, members AS (
         {{ rows_over(weight, class(keys)) }} AS class_rows
     FROM keyed
 ), placed AS (
-    SELECT *, CASE WHEN {{ in_lower("class_inside", "class_rows", beta) }} THEN 1 WHEN {{ in_upper("class_inside", "class_rows", beta) }} THEN 2 ELSE 3 END AS place
+    SELECT *, CASE WHEN {{ in_lower("class_inside", "class_rows", thresholds) }} THEN 1 WHEN {{ in_upper("class_inside", "class_rows", thresholds) }} THEN 2 ELSE 3 END AS place
     FROM members
 )
 SELECT

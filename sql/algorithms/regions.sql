@@ -6,8 +6,14 @@ WITH {{ keyed(source, weight, keys, decision) }}, {{ cells(weight, keys, decisio
     SELECT
         {{ numbered("d", decision) }},
         CAST(sum(n) AS {{ dialect.bigint }}) AS n,
-        {{ rows_where(in_lower("n", "class_rows", beta), "class_rows") }} AS lower_rows,
-        {{ rows_where(in_upper("n", "class_rows", beta), "class_rows") }} AS upper_rows,
+        {{ rows_where(in_lower("n", "class_rows", thresholds), "class_rows") }} AS lower_rows,
+    {% if thresholds.min_rows > 1 %}
+        -- A small class is deferred for every decision, even one that it lacks.
+        {{ rows_where("%s AND class_rows >= %d" % (in_upper("n", "class_rows", thresholds), thresholds.min_rows), "class_rows") }}
+            + CAST(sum(sum(CASE WHEN class_rows < {{ thresholds.min_rows }} THEN n ELSE 0 END)) OVER () AS {{ dialect.bigint }}) AS upper_rows,
+    {% else %}
+        {{ rows_where(in_upper("n", "class_rows", thresholds), "class_rows") }} AS upper_rows,
+    {% endif %}
         CAST(sum(sum(n)) OVER () AS {{ dialect.bigint }}) AS all_rows
     FROM sized
     GROUP BY {{ numbered("d", decision) }}

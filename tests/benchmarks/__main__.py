@@ -7,7 +7,17 @@ from pathlib import Path
 
 from tests.benchmarks import harness
 
-SUITES = ["explain", "greedy", "against_c", "databases", "families", "rules", "exhaustive", "files"]
+SUITES = [
+    "explain",
+    "greedy",
+    "against_c",
+    "databases",
+    "families",
+    "rules",
+    "exhaustive",
+    "dependencies",
+    "files",
+]
 
 
 def main():

@@ -66,13 +66,17 @@ cells AS (
 {%- endmacro %}
 
 {# Whether a class of n rows, `inside` of them in the set, is in its lower or upper approximation.
-   At beta 1 that means all of them, or any. #}
-{% macro in_lower(inside, n, beta) -%}
-    {{ "%s = %s" % (inside, n) if beta == 1 else "%s * %d >= %s * %d" % (widened(inside), beta.denominator, widened(n), beta.numerator) }}
+   By default that means all of them, or any. A class under `min_rows` is in the upper alone. #}
+{% macro in_lower(inside, n, thresholds) -%}
+    {% set share = thresholds.accept %}
+    {{- "%s = %s" % (inside, n) if share == 1 else "%s * %d >= %s * %d" % (widened(inside), share.denominator, widened(n), share.numerator) }}
+    {{- " AND %s >= %d" % (n, thresholds.min_rows) if thresholds.min_rows > 1 }}
 {%- endmacro %}
 
-{% macro in_upper(inside, n, beta) -%}
-    {{ "%s > 0" % inside if beta == 1 else "%s * %d > %s * %d" % (widened(inside), beta.denominator, widened(n), beta.denominator - beta.numerator) }}
+{% macro in_upper(inside, n, thresholds) -%}
+    {% set share = thresholds.reject %}
+    {% set touches = "%s > 0" % inside if share == 0 else "%s * %d > %s * %d" % (widened(inside), share.denominator, widened(n), share.numerator) %}
+    {{- "(%s OR %s < %d)" % (touches, n, thresholds.min_rows) if thresholds.min_rows > 1 else touches }}
 {%- endmacro %}
 
 {% macro rows_where(condition, n="n") -%}

@@ -1,0 +1,1 @@
+"""Which columns determine which, and whether they still do."""

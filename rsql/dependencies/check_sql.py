@@ -1,0 +1,61 @@
+"""Checks as one query that stands alone, and returns the rows that break them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from rsql.data.attributes import Attribute
+from rsql.data.terms import Term
+from rsql.dependencies.checks import Checking, Expectation
+from rsql.dependencies.verifying import CheckedTable
+from rsql.engines.dialects import dialect_named
+from rsql.errors import InputError, warn
+from rsql.present.display import free_names
+from rsql.regions.plain_sql import standalone_terms
+from rsql.sources.reading import texts
+from rsql.sources.source import MOST_BOUND_COLUMNS, Origin
+
+
+def of_checked_table(table: CheckedTable, checking: Checking, dialect: str | None) -> str:
+    columns = list(table.source.kinds) if len(table.source.kinds) <= MOST_BOUND_COLUMNS else []
+    checks = table.expectations(checking)
+    return _query(table.origin, checks, table.attribute, columns, dialect or table.origin.dialect)
+
+
+def of_named_table(origin: Origin, checking: Checking, ids: Sequence[str], dialect: str | None) -> str:
+    """With no types to go by, values are grouped as the engine compares them, as integers are."""
+    return _query(
+        origin, checking.expectations(), lambda name: Attribute(name, "integer", 0, 0), ids, dialect
+    )
+
+
+def _query(
+    origin: Origin,
+    checks: Sequence[Expectation],
+    attribute: Callable[[str], Attribute],
+    columns: Sequence[str],
+    dialect_name: str | None,
+) -> str:
+    if not checks:
+        raise InputError("There is no check to write a query for.")
+    if any(float(check.error) for check in checks if "/" not in str(check.error)):
+        warn(
+            "option_ignored",
+            "The query returns every exception. To allow some, set the test's own threshold.",
+        )
+    dialect, queries = dialect_named(dialect_name), []
+    named = [name for check in checks for name in (*check.left, check.right)]
+    shown = list(dict.fromkeys([*columns, *named, *texts(origin.weight)]))
+    [last] = free_names(["breaks" if checks[1:] else "expected"], shown)
+    for check in checks:
+        # The right side goes last, since a row whose decision is NULL would be left out.
+        groups = [list(map(attribute, check.left)), [], [], [attribute(check.right)]]
+        terms, right = standalone_terms(origin, dialect, groups, None)
+        terms = replace(terms, decision=right, ids=[Term(name, dialect.ident(name)) for name in shown])
+        context = {"label": str(check) if checks[1:] else None, "last": last, "skip_null": check.skip_null}
+        winner = [replace(right[0], name=last)]
+        queries.append(
+            dialect.render("algorithms/dependencies/breaking", **terms.context(), **context, winner=winner)
+        )
+    return str(
+        dialect.render("algorithms/dependencies/all_breaking", queries=queries) if checks[1:] else queries[0]
+    )

@@ -1,0 +1,197 @@
+"""Check dependencies against a table's rows, as they are: nothing is profiled or coded first."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any
+
+import pyarrow as pa
+
+from rsql.data.attributes import Attribute, Binning
+from rsql.data.terms import terms_for
+from rsql.dependencies.checks import Checking, Expectation, reading_of, spelled
+from rsql.errors import InputError, OptionError, UnknownColumnError, counted, warn
+from rsql.present.display import Grid, percent, show
+from rsql.present.results import Result
+from rsql.regions.exceptions import Exceptions, exceptions_of
+from rsql.search.goal import Progress, exact_share, no_progress
+from rsql.sources.opening import Opener, reading_options
+from rsql.sources.reading import Reading, texts
+from rsql.sources.source import Columns, Origin, Source
+
+_WORST_CLASSES, _VALUES_A_CLASS = 5, 4
+
+
+@dataclass(frozen=True)
+class Seen:
+    value: Any
+    rows: int
+
+
+@dataclass(frozen=True)
+class Offender:
+    """Values of the left side that go with several on the right."""
+
+    left: tuple[Any, ...]
+    rows: int
+    exceptions: int
+    values: tuple[Seen, ...]  # the commonest; the first is the expected one
+
+
+@dataclass(frozen=True)
+class Verified:
+    left: tuple[str, ...]
+    right: str
+    holds: bool
+    exceptions: int
+    error: float
+    allowed: int  # exceptions
+    worst: tuple[Offender, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Verification(Result):
+    rows: int
+    checks: tuple[Verified, ...]
+
+    _json_properties = ("passed",)
+
+    @property
+    def passed(self) -> bool:
+        return all(check.holds for check in self.checks)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def to_arrow(self) -> pa.Table:
+        rows = [vars(check) | {"check": spelled(check.left, check.right)} for check in self.checks]
+        fields = {"holds": pa.bool_(), "exceptions": pa.int64(), "allowed": pa.int64(), "check": pa.string()}
+        return pa.Table.from_pylist(rows, pa.schema(fields))
+
+    def _parts(self) -> list[str | Grid]:
+        failed = [check for check in self.checks if not check.holds]
+        verdict = f"Failed: {len(failed):,} of" if failed else "Passed:"
+        parts: list[str | Grid] = [
+            f"{verdict} {counted(len(self.checks), 'check')} on {counted(self.rows, 'row')}.",
+            Grid.head(self.to_arrow().sort_by("holds")),
+        ]
+        for check in failed[:10]:
+            values = [
+                ", ".join(f"{show(seen.value)} ({seen.rows:,})" for seen in offender.values)
+                + ", ..." * (sum(seen.rows for seen in offender.values) < offender.rows)
+                for offender in check.worst
+            ]
+            columns = [
+                [show(offender.left[place]) for offender in check.worst] for place in range(len(check.left))
+            ]
+            exceptions = [offender.exceptions for offender in check.worst]
+            parts += [
+                f"{spelled(check.left, check.right)} is broken by {counted(check.exceptions, 'row')} "
+                f"({percent(check.error)}). The worst:",
+                Grid(
+                    pa.table(
+                        [*columns, exceptions, values],
+                        names=[*check.left, "exceptions", f"{check.right} (rows)"],
+                    )
+                ),
+            ]
+        return parts
+
+
+@dataclass(frozen=True)
+class CheckedTable:
+    source: Source
+    origin: Origin
+    reading: Reading
+    binnings: Mapping[str, Binning]
+
+    def attribute(self, name: str) -> Attribute:
+        binning = self.binnings.get(name)
+        return Attribute(name, self.source.kinds[name], binning.count if binning else 0, 0, binning)
+
+    def expectations(self, checking: Checking) -> list[Expectation]:
+        """Under the table's own names."""
+        read_with = reading_of(self.origin, self.reading, self.binnings)
+        return [self._resolved(check) for check in checking.expectations(read_with)]
+
+    def _resolved(self, check: Expectation) -> Expectation:
+        try:
+            *left, right = names = [self.source.column(name) for name in (*check.left, check.right)]
+        except UnknownColumnError as error:
+            raise UnknownColumnError(f"{check} cannot be checked: {error}") from None
+        for name in names:
+            if self.source.kinds[name] == "nested":
+                raise InputError(f'{check} cannot be checked: "{name}" holds nested values.')
+        if right in left:
+            raise OptionError(f'{check} always holds, since "{right}" is on both sides.')
+        return replace(check, left=tuple(dict.fromkeys(left)), right=right)
+
+    def verify(self, checking: Checking, progress: Progress = no_progress) -> Verification:
+        checks, rows = self.expectations(checking), 0
+        by_left: dict[tuple[frozenset[str], bool], list[Expectation]] = {}
+        for check in dict.fromkeys(checks):
+            by_left.setdefault((frozenset(check.left), check.skip_null), []).append(check)
+        verified = {}
+        for done, group in enumerate(by_left.values()):
+            progress("checking", done, len(by_left))
+            rows, *varies = self._ask("suspects", group)[0]
+            for check, is_suspect in zip(group, varies, strict=True):
+                exceptions, worst = self._offenders(check) if is_suspect else (0, ())
+                allowed = int(exact_share(check.error, "error") * rows)
+                figures = (exceptions <= allowed, exceptions, exceptions / max(rows, 1), allowed, worst)
+                verified[check] = Verified(check.left, check.right, *figures)
+        if checks and not rows:
+            warn(
+                "no_rows",
+                f"{self.source.label} has no rows, or none that pass the filter, so every check holds.",
+            )
+        return Verification(rows, tuple(verified[check] for check in checks))
+
+    def _ask(self, template: str, group: Sequence[Expectation], **context: Any) -> list[tuple[Any, ...]]:
+        """Of checks that have one left side."""
+        keys, rights = (
+            list(map(self.attribute, group[0].left)),
+            [self.attribute(check.right) for check in group],
+        )
+        terms = terms_for(self.source, keys, rights, [], self.origin.weight).anonymous()
+        return self.source.engine.rows(
+            f"algorithms/dependencies/{template}",
+            **terms.context() | context,
+            skip_null=group[0].skip_null,
+            booleans=[
+                place for place, right in enumerate(rights) if right.kind == "boolean" and not right.binning
+            ],
+        )
+
+    def _offenders(self, check: Expectation) -> tuple[int, tuple[Offender, ...]]:
+        rows = self._ask("offenders", [check], classes=_WORST_CLASSES, values=_VALUES_A_CLASS)
+
+        def offenders() -> Iterator[Offender]:
+            for _, of_class in groupby(rows, key=lambda row: row[-2]):
+                cells = list(of_class)
+                *left, _, votes, size, _, _ = cells[0]
+                yield Offender(tuple(left), size, size - votes, tuple(Seen(*cell[-5:-3]) for cell in cells))
+
+        return rows[0][-1], tuple(offenders())
+
+    def exceptions(self, checking: Checking, given_ids: Columns) -> Exceptions:
+        check, *others = self.expectations(checking)
+        if others:
+            raise OptionError("exceptions lists the rows of one dependency, with one column on its right.")
+        keys, right = list(map(self.attribute, check.left)), self.attribute(check.right)
+        ids = self.source.columns(given_ids, "id")
+        return exceptions_of(self.source, keys, [right], ids, self.origin.weight, check.skip_null)
+
+
+def open_checked(
+    given: Any, options: Mapping[str, Any], checking: Checking, resources: ExitStack
+) -> CheckedTable:
+    """`options` are those of `rsql.open`."""
+    access, reading = reading_options(options)
+    opener, ids = Opener(access, reading, resources), texts(options.get("id"))
+    source = opener.open(given, ids=ids)
+    origin = source.origin
+    if access.pull:
+        source = opener.pulled(source, [name for name, kind in source.kinds.items() if kind != "nested"])
+    return CheckedTable(source, origin, reading, {})
