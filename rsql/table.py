@@ -1,6 +1,6 @@
 """`open` and `DecisionTable`: the face of the library."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import wraps
 from typing import Any, Self, TypeVar, cast
@@ -9,7 +9,7 @@ from rsql.clusters.clusterer import Clusterer
 from rsql.clusters.clustering import Clustering, read_clustering
 from rsql.clusters.pools import Labels, resolve
 from rsql.data import inspection
-from rsql.data.choices import Choices, Discretize, choose
+from rsql.data.choices import Choices, Discretize, choose, columns_binned
 from rsql.data.preparing import prepare, warn_of_columns
 from rsql.dependencies import check_sql
 from rsql.dependencies.checks import Checking
@@ -42,6 +42,7 @@ from rsql.rules.predictions import is_majority
 from rsql.rules.rule_set import RuleSet, model_of, read_rules
 from rsql.search.goal import Goal, Margin, Progress
 from rsql.sources.deriving import Derive
+from rsql.sources.needed import Needed
 from rsql.sources.opening import Opener, reading_options
 from rsql.sources.reading import texts
 from rsql.sources.source import Columns, Source
@@ -93,11 +94,19 @@ def open(
     """
     given = dict(locals())
     access, reading = reading_options(given)
+    # An iterator is read more than once from here on.
+    given |= {
+        name: list(value) for name, value in given.items() if isinstance(value, Iterator) and name != "source"
+    }
+    also = (*reading.categorical, *columns_binned(given["discretize"]))
+    needed = Needed(
+        None if attributes is None else _names(given["attributes"]), _names(given["exclude"]), also
+    )
     notices: list[Notice] = []
     with ExitStack() as resources:
         opener = Opener(access, reading, resources)
         with listening(notices.append):
-            whole = opener.open(source, _names(decision), _names(id))
+            whole = opener.open(source, _names(decision), _names(id), needed=needed)
         rows = opener.pulled(whole, _choices(whole, given).columns) if pull else whole
 
         def workspace(changes: dict[str, Any]) -> Workspace:

@@ -67,7 +67,7 @@ def exceptions(
             table = session.open()
         return table.exceptions(using)
     checking = Checking(expect=expect, skip_null=skip_null)
-    checked = session.open_for_checks(checking)
+    checked = session.open_for_checks(checking if session.names("id") else None)
     with checked.source.engine.turn():
         return checked.exceptions(checking, session.options(ColumnOptions)["id"])
 

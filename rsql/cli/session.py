@@ -91,7 +91,7 @@ class Session:
         with silenced("near_key"):  # it sets ids aside, and needs no bins
             return self.open()
 
-    def open_for_checks(self, checking: "Checking") -> "CheckedTable":
+    def open_for_checks(self, only_for: "Checking | None" = None) -> "CheckedTable":
         """Checks read only their own columns, so the table is profiled only if it must be binned or sampled."""
         from rsql.dependencies.verifying import open_checked
         from rsql.table import checked_table
@@ -102,7 +102,7 @@ class Session:
                 return checked_table(self.open())
         if idle := [name for name in ("decision", "attributes", "exclude") if options[name]]:
             warn("option_ignored", f"A check names its own columns, so --{', --'.join(idle)} had no effect.")
-        return open_checked(self.source, options, checking, self._resources)
+        return open_checked(self.source, options, self._resources, only_for)
 
     def names(self, option: str) -> list[str]:
         """The columns that an option names, where there is no table to look them up in."""

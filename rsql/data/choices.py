@@ -73,7 +73,7 @@ def choose(
     weight = source.origin.weight
     if weight in (*decisions, *source.columns(attributes, "attribute")):
         raise OptionError(f'"{weight}" is the weight, so it can be neither the decision nor an attribute.')
-    left_out = {*decisions, *source.columns(exclude, "excluded column"), weight}
+    left_out = {*decisions, *source.columns(exclude, "excluded column", source.origin.unread), weight}
     if attributes is None:
         left_out.update(
             id_columns, source.set_aside, columns_read(decisions, source.origin.derived, source.kinds)
@@ -130,14 +130,21 @@ def _check_fit(source: Source, name: str, method: BinningMethod, is_categorical:
         raise OptionError(f'The cuts for "{name}" must be values of its own type, {kind}.')
 
 
+def columns_binned(discretize: Discretize) -> list[str]:
+    """As the user named them."""
+    return [columns for columns, _ in _requests(discretize) if columns]
+
+
+def _requests(discretize: Discretize) -> list[tuple[str, str]]:
+    if isinstance(discretize, Mapping):
+        return [(str(columns), text) for columns, text in discretize.items()]
+    return [(columns, text) for columns, _, text in (text.rpartition("=") for text in texts(discretize))]
+
+
 def _parse_requests(
     source: Source, discretize: Discretize
 ) -> tuple[BinningMethod | None, dict[str, BinningMethod]]:
-    if isinstance(discretize, Mapping):
-        requests = [(str(columns), text) for columns, text in discretize.items()]
-    else:
-        texts = [discretize] if isinstance(discretize, str) else list(discretize or ())
-        requests = [(columns, text) for columns, _, text in (text.rpartition("=") for text in texts)]
+    requests = _requests(discretize)
     general = {parse_method(text) for columns, text in requests if not columns}
     if len(general) > 1:
         raise OptionError(

@@ -1,6 +1,6 @@
 """Some of a table's rows, on the same engine."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -108,18 +108,20 @@ def _hashing(whole: Subset, *seed: int) -> dict[str, Any]:
     }
 
 
-def _with_copies(whole: Subset, rows: str, copies: str) -> Subset:
-    """Of a relation that has the table's columns as v0, v1, ..."""
-    [weight], kinds = free_names(["copies"], whole.names), whole.source.kinds
+def with_copies(source: Source, names: Sequence[str], rows: str, copies: str) -> tuple[Stored, str]:
+    """A relation that has these columns of the source as v0, v1, ...; and the name of its weight."""
+    [weight], kinds = free_names(["copies"], names), source.kinds
     fields = {
         name: Field(name, f"v{place}", kinds[name], spelled=kinds[name] in SPELLED)
-        for place, name in enumerate(whole.names)
+        for place, name in enumerate(names)
     }
-    relation = Relation(
-        rows, fields | {weight: Field(weight, copies, "integer")}, whole.source.engine.dialect
-    )
-    source = Stored(whole.source.engine, relation, whole.source.label).where(f"{copies} > 0")
-    return Subset(source, replace(whole.choices, weight=weight))
+    relation = Relation(rows, fields | {weight: Field(weight, copies, "integer")}, source.engine.dialect)
+    return Stored(source.engine, relation, source.label), weight
+
+
+def _with_copies(whole: Subset, rows: str, copies: str) -> Subset:
+    source, weight = with_copies(whole.source, whole.names, rows, copies)
+    return Subset(source.where(f"{copies} > 0"), replace(whole.choices, weight=weight))
 
 
 def _dealt(whole: Subset, dataset: Dataset, folds: int, seed: int) -> Iterator[tuple[Subset, Subset]]:

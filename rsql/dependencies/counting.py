@@ -55,6 +55,10 @@ class DependencyCounter:
         """Any differences that are cheap to find, to start from."""
         return Differences(*np.zeros((2, 0, self.width), bool))
 
+    def glance(self, asks: Sequence[Ask]) -> Checked | None:
+        """As `check`, on a part of the rows, if that is much cheaper. It can only refute."""
+        return None
+
     def may_hold(self, asks: Sequence[Ask], most_exceptions: int) -> list[Ask]:
         """Without any that a cheap count has ruled out."""
         return list(asks)

@@ -14,7 +14,7 @@ _LEAST_ASKS = 3  # to repay a copy
 _LEAST_KEYS = 150_000  # rows times asks
 _WORTH_COPYING = 0.7
 _MANY_ROWS = 1_000_000  # then even one ask is lighter in two steps
-_MOST_KEPT_ROWS = 10_000_000
+_MOST_KEPT_ROWS = 5_000_000
 
 
 class SharedRows(NamedTuple):

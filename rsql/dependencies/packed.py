@@ -13,11 +13,13 @@ from rsql.counting.protocol import Array, members
 from rsql.data.in_engine import SqlDataset
 from rsql.dependencies.counting import Ask, Checked, DependencyCounter, Differences, Errors, stacked_columns
 from rsql.dependencies.narrowing import Narrower, SharedRows
+from rsql.engines.dialects import Statement
 
 _MOST_CELLS_A_STATEMENT = 2_000_000
 _MOST_KEYS_A_STATEMENT = 50_000_000  # rows times asks, which keeps a time limit
 _MOST_ASKS_A_STATEMENT = 500
 _NEIGHBOURS = 100_000
+_LEAST_ROWS_TO_GLANCE, _ROWS_A_GLANCED_ROW, _MOST_GLANCED_ROWS = 100_000, 25, 100_000
 _ROWS_TO_RULE_OUT = 6  # for each exception that is allowed
 
 
@@ -35,13 +37,12 @@ class PackedDependencyCounter(DependencyCounter):
         words = self.engine.render(
             "fast/tall/pack", coded=coded, words=self._packing.fields(), weighted=dataset.weighted
         )
-        name = (
-            self.engine.define_for_many_scans(words)
-            if self.engine.can.scratch
-            else self.engine.define(words, costly=True)
+        is_large = dataset.stored_rows > 10 * _MOST_GLANCED_ROWS
+        self._whole = SharedRows(
+            self.engine.define(words, costly=True) if is_large else self._kept(words), dataset.stored_rows
         )
-        self._whole = SharedRows(name, dataset.stored_rows)
         self._narrower = Narrower(dataset, self._packing, self._whole, self.by_copies)
+        self._parts: dict[tuple[int, int], SharedRows] = {}
         self._fields = []
         for fields in self._packing.fields():
             top = sum(1 << place.shift + place.width - 1 for _, place in fields)
@@ -98,26 +99,46 @@ class PackedDependencyCounter(DependencyCounter):
         return self.dataset.rows - int(self.errors_of(1, answers).classes[0])
 
     def check(self, asks: Sequence[Ask]) -> Checked:
-        columns = stacked_columns(self._narrowed("differences", asks), 2 + len(self._words))
+        return self._checked(asks, self._narrowed("differences", asks))
+
+    def glance(self, asks: Sequence[Ask]) -> Checked | None:
+        if self._whole.size < _LEAST_ROWS_TO_GLANCE:
+            return None
+        count = min(self._whole.size // _ROWS_A_GLANCED_ROW, _MOST_GLANCED_ROWS)
+        return self._checked(asks, self._on_parts("differences", asks, count))
+
+    def _checked(self, asks: Sequence[Ask], answers: list[pa.Table]) -> Checked:
+        columns = stacked_columns(answers, 2 + len(self._words))
         return self.checked(asks, columns[0], columns[1], self._flags(columns[2:]))
+
+    def _on_parts(self, template: str, asks: Sequence[Ask], count: int) -> list[pa.Table]:
+        """Each ask on `count` rows: those with the lowest values in its column that has the most."""
+        by_lead: dict[int, list[int]] = {}
+        for place, ask in enumerate(asks):
+            by_lead.setdefault(
+                max(members(ask.left), key=self.dataset.sizes.__getitem__, default=0), []
+            ).append(place)
+        answers: list[pa.Table] = []
+        for lead, places in by_lead.items():
+            if (lead, count) not in self._parts:
+                context = {"source": self._whole.name, "place": self._packing.places[lead], "rows": count}
+                rows = self.engine.render("fast/dependencies/lowest", **context)
+                self._parts[lead, count] = SharedRows(self._kept(rows), count)
+            answers += self._count(template, self._parts[lead, count], asks, places)
+        return answers
+
+    def _kept(self, rows: Statement) -> str:
+        engine = self.engine
+        return engine.define_for_many_scans(rows) if engine.can.scratch else engine.define(rows, costly=True)
 
     def errors(self, asks: Sequence[Ask]) -> Errors:
         return self.errors_of(len(asks), self._narrowed("errors", asks))
 
     def may_hold(self, asks: Sequence[Ask], most_exceptions: int) -> list[Ask]:
         """Some of the rows never have more exceptions than all."""
-        stored, sizes = self._whole.size, self.dataset.sizes
+        stored = self._whole.size
         count = _ROWS_TO_RULE_OUT * (most_exceptions * stored // self.dataset.rows + _ROWS_TO_RULE_OUT)
-        if 2 * count > stored or not asks[0].left:
+        if 2 * count > stored:
             return list(asks)
-        by_lead: dict[int, list[int]] = {}
-        for place, ask in enumerate(asks):
-            by_lead.setdefault(max(members(ask.left), key=sizes.__getitem__), []).append(place)
-        answers: list[pa.Table] = []
-        for lead, places in by_lead.items():
-            context = {"source": self._whole.name, "place": self._packing.places[lead], "rows": count}
-            name = self.engine.define(self.engine.render("fast/dependencies/lowest", **context), costly=True)
-            answers += self._count("errors", SharedRows(name, count), asks, places)
-            self.engine.drop(name)
-        exceptions = self.errors_of(len(asks), answers).exceptions
+        exceptions = self.errors_of(len(asks), self._on_parts("errors", asks, count)).exceptions
         return [ask for ask, least in zip(asks, exceptions, strict=True) if least <= most_exceptions]

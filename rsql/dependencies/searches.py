@@ -42,6 +42,7 @@ class DependencySearch:
         edges = {right: Edges(self.counter.width, self.deadline) for right in range(self.counter.width)}
         known: dict[int, set[int]] = {right: set() for right in edges}
         seen: set[bytes] = set()
+        plausible: set[Ask] = set()
         self._learn(edges, self.counter.neighbours(), seen)
         sizes = [size for size in _FIRST_SIZES if self.most_size is None or size < self.most_size]
         unfinished = list(edges)
@@ -61,7 +62,13 @@ class DependencySearch:
                 if time.monotonic() >= self.deadline:
                     raise OutOfTime
                 if asks := [Ask(*sides) for sides in rights_of.items()]:
-                    self._learn(edges, self._check(asks, known), seen)
+                    glanced = self.counter.glance([ask for ask in asks if ask not in plausible])
+                    plausible.update(asks)
+                    # What a glance refutes may refute others too, so the dear check waits until it finds nothing.
+                    differences = (
+                        glanced.differences if glanced and len(glanced.asks) else self._check(asks, known)
+                    )
+                    self._learn(edges, differences, seen)
         return not unfinished
 
     def _check(self, asks: list[Ask], known: dict[int, set[int]]) -> Differences:

@@ -3,24 +3,27 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 import pyarrow as pa
 
 from rsql.data.attributes import Attribute, Binning
+from rsql.data.subsets import with_copies
 from rsql.data.terms import terms_for
 from rsql.dependencies.checks import Checking, Expectation, reading_of, spelled
-from rsql.errors import InputError, OptionError, UnknownColumnError, counted, warn
+from rsql.errors import InputError, OptionError, UnknownColumnError, counted, silenced, warn
 from rsql.present.display import Grid, percent, show
 from rsql.present.results import Result
 from rsql.regions.exceptions import Exceptions, exceptions_of
 from rsql.search.goal import Progress, exact_share, no_progress
+from rsql.sources.needed import Needed
 from rsql.sources.opening import Opener, reading_options
 from rsql.sources.reading import Reading, texts
 from rsql.sources.source import Columns, Origin, Source
 
 _WORST_CLASSES, _VALUES_A_CLASS = 5, 4
+_MOST_STARTS = 20
 
 
 @dataclass(frozen=True)
@@ -129,24 +132,47 @@ class CheckedTable:
 
     def verify(self, checking: Checking, progress: Progress = no_progress) -> Verification:
         checks, rows = self.expectations(checking), 0
-        by_left: dict[tuple[frozenset[str], bool], list[Expectation]] = {}
-        for check in dict.fromkeys(checks):
-            by_left.setdefault((frozenset(check.left), check.skip_null), []).append(check)
-        verified = {}
-        for done, group in enumerate(by_left.values()):
-            progress("checking", done, len(by_left))
-            rows, *varies = self._ask("suspects", group)[0]
-            for check, is_suspect in zip(group, varies, strict=True):
-                exceptions, worst = self._offenders(check) if is_suspect else (0, ())
-                allowed = int(exact_share(check.error, "error") * rows)
-                figures = (exceptions <= allowed, exceptions, exceptions / max(rows, 1), allowed, worst)
-                verified[check] = Verified(check.left, check.right, *figures)
+        verified: dict[Expectation, Verified] = {}
+        for chain in _chains(checks):
+            progress("checking", len(verified), len(checks))
+            with self.source.engine.scope():
+                rows, its_results = self._merged(chain)._verify(chain)
+            verified |= its_results
         if checks and not rows:
             warn(
                 "no_rows",
                 f"{self.source.label} has no rows, or none that pass the filter, so every check holds.",
             )
         return Verification(rows, tuple(verified[check] for check in checks))
+
+    def _merged(self, checks: Sequence[Expectation]) -> "CheckedTable":
+        """With just the columns of these checks, and equal rows as one: a single scan, where that can be kept."""
+        engine = self.source.engine
+        if not engine.can.scratch:
+            return self
+        names = list(dict.fromkeys(name for check in checks for name in (*check.left, check.right)))
+        relation = self.source.relation([*names, *texts(self.origin.weight)])
+        context = {
+            "fields": [relation.fields[name] for name in names],
+            "weight": relation.weight(self.origin.weight),
+        }
+        rows = engine.store("algorithms/dependencies/merged", list, source=relation.sql, **context)
+        source, weight = with_copies(self.source, names, rows, "n")
+        return replace(self, source=source, origin=replace(self.origin, weight=weight))
+
+    def _verify(self, checks: Sequence[Expectation]) -> tuple[int, dict[Expectation, Verified]]:
+        by_left: dict[tuple[frozenset[str], bool], list[Expectation]] = {}
+        for check in checks:
+            by_left.setdefault((frozenset(check.left), check.skip_null), []).append(check)
+        verified = {}
+        for group in by_left.values():
+            rows, *varies = self._ask("suspects", group)[0]
+            for check, is_suspect in zip(group, varies, strict=True):
+                exceptions, worst = self._offenders(check) if is_suspect else (0, ())
+                allowed = int(exact_share(check.error, "error") * rows)
+                figures = (exceptions <= allowed, exceptions, exceptions / max(rows, 1), allowed, worst)
+                verified[check] = Verified(check.left, check.right, *figures)
+        return rows, verified
 
     def _ask(self, template: str, group: Sequence[Expectation], **context: Any) -> list[tuple[Any, ...]]:
         """Of checks that have one left side."""
@@ -184,13 +210,34 @@ class CheckedTable:
         return exceptions_of(self.source, keys, [right], ids, self.origin.weight, check.skip_null)
 
 
+def _chains(checks: Sequence[Expectation]) -> Iterator[list[Expectation]]:
+    """Groups of checks whose columns all follow from one left side, and so have no more combinations than it."""
+
+    def chain_from(first: Expectation) -> list[Expectation]:
+        reached = set(first.left)
+        while rights := {check.right for check in waiting if reached.issuperset(check.left)} - reached:
+            reached |= rights
+        return [check for check in waiting if reached.issuperset(check.left)]
+
+    waiting = list(dict.fromkeys(checks))
+    while waiting:
+        fewest = min(len(check.left) for check in waiting)
+        starts = {check.left: check for check in waiting if len(check.left) == fewest}
+        yield (chain := max(map(chain_from, islice(starts.values(), _MOST_STARTS)), key=len))
+        taken = set(chain)
+        waiting = [check for check in waiting if check not in taken]
+
+
 def open_checked(
-    given: Any, options: Mapping[str, Any], checking: Checking, resources: ExitStack
+    given: Any, options: Mapping[str, Any], resources: ExitStack, only_for: Checking | None = None
 ) -> CheckedTable:
-    """`options` are those of `rsql.open`."""
+    """`options` are those of `rsql.open`. If it must be copied, it may lack what `only_for` does not read."""
     access, reading = reading_options(options)
     opener, ids = Opener(access, reading, resources), texts(options.get("id"))
-    source = opener.open(given, ids=ids)
+    with silenced("no_checks"):
+        checks = only_for.expectations() if only_for else []
+    names = tuple(name for check in checks for name in (*check.left, check.right))
+    source = opener.open(given, ids=ids, needed=Needed(names or None))
     origin = source.origin
     if access.pull:
         source = opener.pulled(source, [name for name, kind in source.kinds.items() if kind != "nested"])

@@ -98,9 +98,13 @@ class Engine(ABC):
         rows = self.query("plumbing/source/pulled", source=source, fields=fields)
         return target.register(rows.rename_columns(bindable([field.name for field in fields])))
 
-    def readable(self, table: str) -> str:
+    def readable(self, table: str, name_parts: Sequence[str]) -> str:
         """A table, as far as the user may read it."""
         return table
+
+    def true_kinds(self, source: str, fields: Sequence[Field]) -> dict[str, Kind]:
+        """For any columns whose values do not fit their declared type, a kind that they do fit."""
+        return {}
 
     def may_vary(self, rows: Statement, users_sql: str) -> bool:
         """Whether a query, with this SQL of the user's in it, may give other rows each time."""

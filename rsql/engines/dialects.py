@@ -48,7 +48,8 @@ def _compiled_templates(dialect: str) -> FileSystemBytecodeCache | None:
 
 
 class Dialect:
-    """Its other attributes are the names and macros of its file in `sql/dialects/`, or else of `standard.sql`."""
+    """Its other attributes are the names and macros of its file in `sql/dialects/`, or else of the dialect
+    that the file says it is `like`, or else of `standard.sql`."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -64,7 +65,8 @@ class Dialect:
         self._templates.filters.update(ident=self.ident, literal=self.literal, code_point=ord)
 
     def __getattr__(self, name: str) -> Any:
-        for file in (f"dialects/{self.name}", "dialects/standard"):
+        like = getattr(self._macros(f"dialects/{self.name}"), "like", self.name)
+        for file in (f"dialects/{self.name}", f"dialects/{like}", "dialects/standard"):
             if (member := getattr(self._macros(file), name, None)) is not None:
                 break
         else:
@@ -100,7 +102,9 @@ class Dialect:
             case str():
                 return str(self.string(CONTROL_CHARACTER.split(value)))
             case float() if math.isinf(value):
-                return str(self.infinity("-" if value < 0 else ""))
+                if not (written := self.infinity("-" if value < 0 else "")):
+                    raise InputError(f"{self.title} has no infinite number.", code="uncarried_value")
+                return str(written)
             case float():
                 text = repr(float(value))
                 # Without an exponent the literal is a decimal, which only reaches the same double when short.

@@ -2,12 +2,11 @@
 
 import re
 import tempfile
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -15,9 +14,8 @@ import pyarrow as pa
 from rsql.engines.base import Capabilities, Engine, Notes, Trace
 from rsql.engines.dialects import Statement, dialect_named
 from rsql.engines.kinds import Kind
+from rsql.engines.waiting import Worker
 from rsql.errors import OptionError, check_at_least
-
-T = TypeVar("T")
 
 _BATCH_ROWS = 122_880  # DuckDB's row group: each batch of a table goes to one thread
 _LEAST_BATCH_ROWS = 4_096
@@ -59,7 +57,7 @@ class LocalEngine(Engine):
         check_at_least("threads", threads, 1)
         self._folder = tempfile.TemporaryDirectory(prefix="rsql-")
         self.folder = Path(self._folder.name)  # lasts as long as the engine
-        self._worker = ThreadPoolExecutor(1)
+        self._worker = Worker(lambda: self._connection.interrupt())
         # Starting DuckDB takes as long as reshaping a wide table, so the two overlap.
         self._opening = self._worker.submit(lambda: connection or self._connect(memory_limit, threads))
         self.resources.callback(self._disconnect)
@@ -148,37 +146,24 @@ class LocalEngine(Engine):
         helper.replayable = self.replayable
         return helper
 
-    def _interruptibly(self, work: Callable[[], T]) -> T:
-        # DuckDB can miss Ctrl-C in the calling thread, so that thread only waits.
-        future = self._worker.submit(work)
-        try:
-            while not wait([future], timeout=0.2).done:
-                pass
-        except BaseException:
-            while not future.done():
-                self._connection.interrupt()
-                wait([future], timeout=0.05)
-            raise
-        return future.result()
-
     def _fetch(self, sql: str) -> pa.Table:
-        return self._interruptibly(lambda: self._connection.sql(sql).to_arrow_table())
+        return self._worker.run(lambda: self._connection.sql(sql).to_arrow_table())
 
     def counts(self, template: str, /, notes: Notes = list, **context: Any) -> pa.Table:
         # This binds the statement once, not twice, which shows in a loop.
         with self._running(self._whole(template, context), notes) as sql:
-            return pa.table(self._interruptibly(lambda: self._connection.execute(sql).fetchnumpy()))
+            return pa.table(self._worker.run(lambda: self._connection.execute(sql).fetchnumpy()))
 
     def _execute(self, sql: str) -> None:
-        self._interruptibly(lambda: self._connection.execute(sql).fetchall())
+        self._worker.run(lambda: self._connection.execute(sql).fetchall())
 
     def _batches(self, sql: str) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
-        reader = self._reader = self._interruptibly(
+        reader = self._reader = self._worker.run(
             lambda: self._connection.sql(sql).to_arrow_reader(_BATCH_ROWS)
         )
 
         def batches() -> Iterator[pa.RecordBatch]:
-            while (batch := self._interruptibly(lambda: next(reader, None))) is not None:
+            while (batch := self._worker.run(lambda: next(reader, None))) is not None:
                 yield batch
 
         return reader.schema, batches()

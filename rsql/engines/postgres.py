@@ -7,7 +7,6 @@ import select
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
-from itertools import accumulate
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -18,11 +17,11 @@ from psycopg.pq import ExecStatus, TransactionStatus
 from psycopg.rows import tuple_row
 
 from rsql.engines.base import Capabilities, Engine, Trace
+from rsql.engines.cursors import array_of, lists_of
 from rsql.engines.dialects import Statement, dialect_named
 from rsql.engines.duckdb import LocalEngine, literal_path
 from rsql.engines.kinds import SPELLED, Field, Kind, bindable, kind_of
 from rsql.errors import InputError, QueryError, some, warn
-from rsql.present.values import WIDE_DECIMAL
 
 _BATCH_ROWS = 50_000
 _CONNECT_SECONDS = 10
@@ -181,7 +180,7 @@ class PostgresEngine(Engine):
         )  # a savepoint that is rolled back lets its locks go
         return columns
 
-    def readable(self, table: str) -> str:
+    def readable(self, table: str, name_parts: Sequence[str]) -> str:
         columns = dict(self.rows(self.dialect.readable(table)))
         if all(columns.values()) or not any(columns.values()):
             return table
@@ -335,24 +334,10 @@ def _batch(
                 values, arrow_type = [None if value is None else str(value) for value in values], pa.string()
         elif _type_name(column) == "array":
             item = _TYPES.get(psycopg.postgres.types[column.type_code].name)
-            lists = [_array(items or [], item) for items in values]
-            arrays.append(
-                pa.ListArray.from_arrays([0, *accumulate(map(len, lists))], pa.concat_arrays(lists))
-            )
+            arrays.append(lists_of(values, item))
             continue
-        arrays.append(_array(values, arrow_type))
+        arrays.append(array_of(values, arrow_type, streamed=streamed))
     return pa.RecordBatch.from_arrays(arrays, names=[column.name for column in description])
-
-
-def _array(values: list[Any], arrow_type: pa.DataType | None) -> pa.Array:
-    try:
-        return pa.array(values, arrow_type)
-    except (pa.ArrowException, TypeError, OverflowError) as error:
-        if arrow_type is not None:
-            raise InputError(
-                f"A {arrow_type} lies beyond what rsql can hold.", code="uncarried_value"
-            ) from error
-        return pa.array([None if value is None else {"digits": str(value)} for value in values], WIDE_DECIMAL)
 
 
 class _MomentLoader(Loader):

@@ -28,6 +28,8 @@ SERVERS = (
         "'psycopg[binary]'",
         r"\s*(host|hostaddr|port|dbname|user|password|service)\s*=",
     ),
+    Server("MySQL", "mysql", ("mysql://", "mariadb://"), "pymysql", "'pymysql[rsa]'"),
+    Server("Trino", "trino", ("trino://",), "trino", "trino"),
     Server("Spark", "spark", ("sc://",), "pyspark", "'pyspark[connect]'"),
 )
 
@@ -37,9 +39,17 @@ def _is_address(text: str, server: Server) -> bool:
     return text.startswith(server.schemes) or bool(is_pairs)
 
 
+def is_known(connection: Any) -> bool:
+    return any(server.driver in libraries_of(connection) for server in SERVERS)
+
+
+def libraries_of(given: Any) -> set[str]:
+    return {kind.__module__.partition(".")[0] for kind in type(given).__mro__}
+
+
 def engine_for(given: Any, trace: Trace | None, resources: ExitStack) -> Engine | None:
     """For a server's URL, or an object of its driver."""
-    libraries = {kind.__module__.partition(".")[0] for kind in type(given).__mro__}
+    libraries = libraries_of(given)
     for server in SERVERS:
         if server.driver in libraries or (isinstance(given, str) and _is_address(given, server)):
             optional_module(server.driver, package=server.package, purpose=server.title)

@@ -33,8 +33,10 @@ def without_secrets(source: str) -> str:
         return source.partition(";")[0]  # its parameters are tokens and headers
     if "://" not in source:  # a path, or pairs such as host=... password=...
         return re.sub(r"\s*\w*password\s*=\s*('(\\.|[^'])*'|(\\.|\S)*)", "", source).strip()
-    address, _, query = re.sub(r"^(\w+://[^:@/]*):[^@/]*@", r"\1@", source).partition("?")
+    address, _, query = re.sub(r"^([\w+]+://[^:/]*):[^/]*@", r"\1@", source).partition("?")
     kept = [
-        part for part in query.split("&") if part and not re.search("pass|secret|key", unquote(part), re.I)
+        part
+        for part in query.split("&")
+        if part and not re.search("pass|pwd|secret|key|token|credential", unquote(part), re.I)
     ]
     return f"{address}?{'&'.join(kept)}" if kept else address

@@ -25,6 +25,8 @@ def as_the_model_knows(field: Field, column: ModelColumn, dialect: Dialect) -> F
         return replace(field, sql=f"CAST({field.sql} AS {dialect.real})", kind="real")
     if field.kind == "real" and column.kind in ("float", "decimal"):
         return replace(field, sql=f"CAST(CAST({field.sql} AS {dialect.text}) AS {double})", kind="float")
+    if field.kind == "integer" and column.kind == "boolean":  # which is all that some engines have
+        return replace(field, sql=f"CASE {field.sql} WHEN 1 THEN TRUE WHEN 0 THEN FALSE END", kind="boolean")
     if field.kind == "text" and column.kind in SPELLED:
         return field
     if field.kind == column.kind or any(

@@ -15,6 +15,7 @@ from rsql.rules.applying import Application
 from rsql.rules.model import Model
 from rsql.rules.scores import probabilities, rule_counts
 from rsql.sources.deriving import columns_read, is_formula
+from rsql.sources.needed import Needed
 from rsql.sources.opening import Opener, reading_options
 from rsql.sources.reading import texts
 from rsql.sources.source import Columns, Source
@@ -50,7 +51,10 @@ def open_for(
     opener, names = Opener(access, reading, resources), [column.reads for column in columns]
     needed = [*names, *columns_read(names, model.derived, model.derived)]
     remembered = {name: sql for name, sql in model.derived.items() if name in needed and is_formula(sql)}
-    source = opener.open(given, tuple(column.name for column in model.decision), remembered=remembered)
+    # A list of exceptions that has no ids shows whole rows.
+    fetched = None if with_decision and not ids else Needed(tuple(names), also=texts(ids))
+    decision = tuple(column.name for column in model.decision) if with_decision or access.long else ()
+    source = opener.open(given, decision, remembered=remembered, needed=fetched)
     if not access.pull:
         return source
     wanted = [match for name in (*names, *texts(source.origin.weight)) for match in source.matches(name)]

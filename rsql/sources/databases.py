@@ -31,7 +31,7 @@ def stored(engine: Engine, table: str | None, query: str | None) -> Stored:
     tables = (lambda: engine.rows(dialect.tables())) if dialect.lists_tables else None
     origin = catalog.origin_of(table, query, tables)
     sql = catalog.relation_of(origin, dialect)
-    sql = sql if query else engine.readable(sql)
+    sql = sql if query else engine.readable(sql, origin.table)
     with users_sql("The query") if query else nullcontext():
         names = [name for name, _ in engine.columns(sql)]
         sql = sql if bindable(names) == names else dialect.renamed(sql, bindable(names))
@@ -39,5 +39,6 @@ def stored(engine: Engine, table: str | None, query: str | None) -> Stored:
             rows = engine.render("plumbing/source/all", source=sql)
             sql = engine.store(rows) if engine.can.cheap_statements else engine.define(rows)
     source = Stored.of(engine, sql, catalog.label_of(origin), names)
+    source = source.with_kinds(engine.true_kinds(sql, list(source.relation().fields.values())))
     source.origin = replace(origin, dialect=dialect.name)
     return source

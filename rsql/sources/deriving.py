@@ -82,12 +82,16 @@ def _names_in(sql: str) -> Iterator[tuple[str, re.Match[str]]]:
             yield text.casefold(), token
 
 
+def words_in(sql: str) -> set[str]:
+    return {word for word, _ in _names_in(sql)}
+
+
 def columns_read(names: Iterable[str], derived: Mapping[str, str], columns: Iterable[str]) -> list[str]:
     """The columns that these derived ones come from, directly or through others."""
     words = {name.casefold() for name in names}
     for name, sql in reversed(list(derived.items())):
         if name.casefold() in words:
-            words.update(word for word, _ in _names_in(sql))
+            words |= words_in(sql)
     return [column for column in columns if column.casefold() in words and column not in names]
 
 

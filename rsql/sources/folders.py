@@ -3,7 +3,8 @@
 import glob
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
 from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
@@ -31,10 +32,10 @@ def matching(pattern: str) -> list[Path]:
     else:
         named = len(list(takewhile(lambda part: not re.search(r"[*?[]", part), path.parts)))
         matches = list(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
-    return sorted(m for m in matches if not m.is_dir() and not _is_leftover(m.parts[named:]))
+    return sorted(m for m in matches if not m.is_dir() and not is_leftover(m.parts[named:]))
 
 
-def _is_leftover(parts: Sequence[str]) -> bool:
+def is_leftover(parts: Sequence[str]) -> bool:
     """What writers keep beside the data, such as _temporary/ and _SUCCESS."""
     *folders, name = parts
     hidden = any(folder.startswith(("_", ".")) and "=" not in folder for folder in folders)
@@ -54,11 +55,18 @@ def find(pattern: str) -> list[Path]:
 
 def _refuse_logged_tables(paths: list[Path]) -> None:
     for folder in {folder for path in paths for folder in path.absolute().parents}:
+        refuse_logs(f"{folder}/{entry}" for log in _LOGS for entry in glob.glob(log, root_dir=folder))  # noqa: PTH207
+
+
+def refuse_logs(paths: Iterable[str], prefix: str = "") -> None:
+    for path in paths:
         for log, kind in _LOGS.items():
-            if glob.glob(log, root_dir=folder):  # noqa: PTH207
+            if fnmatchcase(path, f"*/{log}"):
+                folder = path.rsplit("/", 1 + log.count("/"))[0]
+                cure = "Open it through Spark or Trino, or export its current rows as Parquet."
                 raise FileError(
-                    f"{folder} is {kind} table, whose files also hold deleted rows. "
-                    "Open it through Spark, or export its current rows as Parquet."
+                    f"{prefix}{folder} is {kind} table, whose files also hold deleted rows. "
+                    + ("Name that folder itself." if kind == "a Delta" else cure)
                 )
 
 

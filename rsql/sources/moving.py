@@ -63,4 +63,4 @@ def pull(source: Source, wanted: Iterable[str], engine: LocalEngine) -> Source:
     relation = source.relation(names)
     copy = source.engine.send(relation.sql, [relation.fields[name] for name in names], engine)
     spelled = {name: source.kinds[name] for name in names if source.kinds[name] in SPELLED}
-    return Stored.of(engine, copy, source.label, names).holding(spelled)
+    return Stored.of(engine, copy, source.label, names).with_kinds(spelled, spelled=True)

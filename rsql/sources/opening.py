@@ -5,20 +5,36 @@ import re
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from rsql.engines.base import Engine, Trace
 from rsql.engines.duckdb import LocalEngine
-from rsql.engines.servers import SERVERS, engine_for
+from rsql.engines.servers import engine_for, libraries_of
 from rsql.errors import InputError, OptionError, check_at_least, warn
-from rsql.sources import catalog, databases, files, frames, labels, long, moving, sqlite, transposing
+from rsql.sources import (
+    catalog,
+    connections,
+    databases,
+    delta,
+    files,
+    frames,
+    labels,
+    long,
+    moving,
+    sqlite,
+    transposing,
+)
 from rsql.sources.deriving import Derive, parse_derive, queried, with_columns
 from rsql.sources.holding import held, watch_files
+from rsql.sources.needed import Needed
 from rsql.sources.reading import Reading, texts
-from rsql.sources.source import Columns, Source, Stored, from_arrow
+from rsql.sources.source import Columns, Origin, Source, Stored, from_arrow
 from rsql.sources.weights import weighed
+
+_STORES = ("s3://", "gs://")
 
 
 @dataclass(frozen=True)
@@ -60,14 +76,21 @@ class Opener:
         decision: tuple[str, ...] = (),
         ids: tuple[str, ...] = (),
         remembered: Mapping[str, str] = {},
+        needed: Needed | None = None,
     ) -> Source:
         """A long table and a join need the decision and the ids early, as the user gave them.
 
         `remembered` are a model's derived columns, which are added where the table lacks them.
+        Of a table that must be copied here, only the `needed` columns are fetched.
         """
         access = self.access
-        source = self._locate(os.fspath(given) if isinstance(given, os.PathLike) else given)
-        reading = self.reading
+        reading, given_derived = self.reading, parse_derive(access.derive)
+        if needed is None or access.long or reading.transpose or reading.labels is not None:
+            needed = Needed()
+        else:
+            named = (*decision, *ids, *texts(None if access.weight is None else str(access.weight)))
+            needed = needed.with_options(named, [access.filter], {**remembered, **given_derived})
+        source = self._locate(os.fspath(given) if isinstance(given, os.PathLike) else given, needed)
         weight = source.weight if access.weight is None else str(access.weight)
         reads_text = source.from_text or access.long or reading.transpose or reading.labels is not None
         if not reads_text and not reading.kinds and reading.flags_for_text:
@@ -78,7 +101,6 @@ class Opener:
         if self.reading.labels is not None and not access.long:
             source = self._labelled(source, ids)
         origin = replace(source.origin, filter=access.filter, ignore_case=access.ignore_case)
-        given_derived = parse_derive(access.derive)
         lacking = {
             name: sql
             for name, sql in remembered.items()
@@ -165,23 +187,30 @@ class Opener:
         self._refuse_transposing()
         return databases.stored(engine, self.access.table, self.access.query)
 
-    def _locate(self, given: Any) -> Source:
+    def _locate(self, given: Any, needed: Needed) -> Source:
         table, query = self.access.table, self.access.query
         if server := engine_for(given, self.access.trace, self.resources):
             return self._in_database(server)
-        url = given if isinstance(given, str) else ""
-        if scheme := re.match(r"[\w+]+://|.*\bpassword=", url):  # not echoed whole: it may hold a password
-            known = ", ".join(server.schemes[0] for server in SERVERS)
-            name = scheme[0] if scheme[0].endswith("://") else "This kind of address"
-            raise InputError(f"{name} is not supported. Use {known}, or a local file.")
+        text = given if isinstance(given, str) else ""
+        is_url = re.match(r"[\w+]+://", text) and not text.startswith(_STORES)
+        if is_url or "sqlalchemy" in libraries_of(given):
+            given = connections.through_sqlalchemy(given, self.resources)
+            if "sqlalchemy" not in libraries_of(given):
+                return self._locate(given, needed)
+        elif re.search(r"\bpassword=", text):  # not echoed
+            raise InputError("This kind of address is not supported. Use a URL, or a local file.")
         if isinstance(given, duckdb.DuckDBPyConnection):
             return self._in_database(self.local_engine(given))
-
         engine = self.local_engine()
+        if connections.is_connection(given):
+            self._refuse_transposing()
+            return connections.copy(engine, given, table, query, needed)
         if not isinstance(given, str):
-            source = from_arrow(engine, frames.to_arrow(given), "the table")
-            if self.reading.transpose:
-                source = transposing.from_source(engine, source, self.reading)
+            source = self._turned(from_arrow(engine, frames.to_arrow(given), "the table"))
+        elif given.startswith(_STORES):
+            source = self._in_store(engine, given, Needed() if query else needed)
+        elif os.path.isdir(log := Path(given).expanduser() / delta.LOG):  # noqa: PTH112 (Path's own may raise)
+            source = self._turned(delta.read(engine, str(log.parent), given, Needed() if query else needed))
         else:
             paths, start = files.locate(engine, given)
             engine.replayable = bool(engine.trace) and given != "-"
@@ -193,6 +222,26 @@ class Opener:
                 return sqlite.read(engine, paths[0], table, query)
             source = files.read(engine, paths, "standard input" if given == "-" else given, self.reading)
             watch_files(source, paths)
+        return self._queried(source)
+
+    def _turned(self, source: Source) -> Source:
+        if self.reading.transpose:
+            return transposing.from_source(source.engine.local("--transpose"), source, self.reading)
+        return source
+
+    def _in_store(self, engine: LocalEngine, url: str, needed: Needed) -> Source:
+        from rsql.sources.stores import StorePlace
+
+        place = StorePlace(url)
+        if place.is_delta:
+            return self._turned(delta.read(engine, url, url, needed, place.delta_options))
+        paths, unread = place.fetch(engine, needed)
+        source = files.read(engine, paths, url, self.reading)
+        source.origin = Origin(table=(paths[0].name.partition(".")[0],), unread=unread)
+        return source
+
+    def _queried(self, source: Source) -> Source:
+        table, query = self.access.table, self.access.query
         if query:
             if table:
                 raise OptionError("Give either --table or --query, not both.")

@@ -52,6 +52,7 @@ class Origin:
     weight: str | None = None
     derived: Mapping[str, str] = field(default_factory=dict)  # each new column's SQL
     dialect: str | None = None  # of a database
+    unread: frozenset[str] = frozenset()  # columns that were not needed, and so were never copied here
 
 
 class Source(ABC):
@@ -115,13 +116,18 @@ class Source(ABC):
             raise UnknownColumnError(f'{role} "{name}" is not a column of {self.label}. {hint}')
         return matches[0]
 
-    def columns(self, given: Columns, role: str = "column") -> list[str]:
-        """The columns that an option names. A value that is not itself a column is split on commas."""
+    def columns(self, given: Columns, role: str = "column", absent: Iterable[str] = ()) -> list[str]:
+        """The columns that an option names. A value that is not itself a column is split on commas.
+
+        Those that are known to be `absent` are passed over.
+        """
+        passed_over = {name.casefold() for name in absent}
         values = [] if given is None else given if isinstance(given, Iterable) else [given]
         names: list[str] = []
         for value in map(str, [values] if isinstance(values, str) else values):
-            parts = [value] if self.matches(value) else [p.strip() for p in value.split(",") if p.strip()]
-            names.extend(self.column(part, role) for part in parts)
+            is_whole = self.matches(value) or value.casefold() in passed_over
+            parts = [value] if is_whole else [p.strip() for p in value.split(",") if p.strip()]
+            names.extend(self.column(part, role) for part in parts if part.casefold() not in passed_over)
         return list(dict.fromkeys(names))
 
 
@@ -157,10 +163,10 @@ class Stored(Source):
         """The same columns, of another relation."""
         return Stored(self.engine, replace(self._relation, sql=sql), self.label, self.set_aside)
 
-    def holding(self, spelled: Mapping[str, Kind]) -> "Stored":
-        """With some columns of text known as the values that they spell."""
+    def with_kinds(self, kinds: Mapping[str, Kind], *, spelled: bool = False) -> "Stored":
+        """With `spelled`, these columns hold the text that their kinds are compared as."""
         fields = dict(self._relation.fields)
-        fields |= {name: replace(fields[name], kind=kind, spelled=True) for name, kind in spelled.items()}
+        fields |= {name: replace(fields[name], kind=kind, spelled=spelled) for name, kind in kinds.items()}
         return Stored(self.engine, replace(self._relation, fields=fields), self.label, self.set_aside)
 
     def relation(self, names: Iterable[str] = (), mentioned_in: str = "") -> Relation:
@@ -271,8 +277,8 @@ def bound(engine: LocalEngine, table: pa.Table, label: str) -> Stored:
                 table.set_column(position, name, [texts]),
                 "interval",
             )  # its intervals end at microseconds
-    return Stored.of(engine, engine.register(table.rename_columns(bindable(names))), label, names).holding(
-        spelled
+    return Stored.of(engine, engine.register(table.rename_columns(bindable(names))), label, names).with_kinds(
+        spelled, spelled=True
     )
 
 

@@ -144,9 +144,7 @@ def verifying(path):
     def work():
         with ExitStack() as resources:  # as the command does
             checking = Checking(expect=PLANTED)
-            return [
-                check.holds for check in open_checked(path, {}, checking, resources).verify(checking).checks
-            ]
+            return [check.holds for check in open_checked(path, {}, resources).verify(checking).checks]
 
     return work
 

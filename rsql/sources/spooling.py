@@ -1,0 +1,81 @@
+"""Keep rows that can be read only once in a temporary Parquet file, so that memory stays flat."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rsql.engines.duckdb import LocalEngine
+from rsql.errors import InputError, some, warn
+from rsql.sources import parquet
+from rsql.sources.reading import Reading
+from rsql.sources.source import Origin, Source, check_names
+from rsql.sources.unpacking import unpacked
+
+_BYTES_A_ROW_GROUP = 2**24
+
+
+def write_parquet(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
+    """Quickly, since the file is read soon and not kept."""
+    with pq.ParquetWriter(path, schema, compression="lz4", write_statistics=False) as writer:
+        waiting, size = [], 0
+        for table in tables:
+            waiting.append(table)
+            if (size := size + table.get_total_buffer_size()) >= _BYTES_A_ROW_GROUP:
+                writer.write_table(pa.concat_tables(waiting))
+                waiting, size = [], 0
+        writer.write_table(pa.concat_tables([schema.empty_table(), *waiting]))
+
+
+def spooled(engine: LocalEngine, tables: Iterable[pa.Table], label: str) -> Source:
+    """At least one table, all with the same names. A column takes the widest of its types."""
+    pieces: list[tuple[Path, pa.Schema]] = []
+    for schema, alike in groupby(_widening(tables, label), key=lambda table: table.schema):
+        pieces.append((engine.folder / f"{engine.scratch_name()}.parquet", schema))
+        write_parquet(*pieces[-1], alike)
+    widest = pieces[-1][1]
+    for path, _ in pieces[:-1]:
+        earlier = path.replace(path.with_suffix(".narrow"))
+        with pq.ParquetFile(earlier) as file:
+            write_parquet(path, widest, (_cast(pa.table(batch), widest) for batch in file.iter_batches()))
+        earlier.unlink()
+    source = parquet.read(engine, [unpacked(engine, path, label) for path, _ in pieces], label, Reading())
+    source.origin, source.set_aside = Origin(), ()
+    return source
+
+
+def _widening(tables: Iterable[pa.Table], label: str) -> Iterator[pa.Table]:
+    schema = None
+    for table in tables:
+        if schema is None:
+            check_names(table.column_names, label)
+        elif table.schema != schema:
+            table = _cast(table, pa.schema(map(_wider, schema, table.schema)))
+        schema = table.schema
+        yield table
+
+
+def _wider(one: pa.Field, other: pa.Field) -> pa.Field:
+    try:
+        return pa.unify_schemas([pa.schema([one]), pa.schema([other])], promote_options="permissive").field(0)
+    except pa.ArrowException:
+        if one.type != pa.string():
+            warn_of_mixed_types(one.name)
+        return one.with_type(pa.string())
+
+
+def warn_of_mixed_types(name: str) -> None:
+    warn("read_as_text", f"{some([name])} holds values of several types, and is read as text.")
+
+
+def _cast(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    columns = []
+    for field, column in zip(schema, table.columns, strict=True):
+        try:
+            columns.append(column.cast(field.type))
+        except pa.ArrowException as error:
+            message = f'No one type holds all the values of "{field.name}". Cast it to text in --query.'
+            raise InputError(message, code="uncarried_value") from error
+    return pa.table(columns, schema=schema)

@@ -1,0 +1,1 @@
+{% set like, title, exact_collation = "mysql", "MariaDB", "utf8mb4_nopad_bin" %}

@@ -1,0 +1,87 @@
+{# Nothing here depends on the session's SQL mode or collation. #}
+{% set title, quote, double, text, real = "MySQL", "`", "DOUBLE", "CHAR", "FLOAT" %}
+{% set bigint, integer, timestamptz, exact_collation = "SIGNED", "SIGNED", "TIMESTAMPTZ", "utf8mb4_0900_bin" %}
+{# There are no arrays, so a list comes as rows. A LIMIT keeps a subquery from being merged into its reader. #}
+{% set materialized, not_materialized, unmerged, most_lists = "", "", "LIMIT 18446744073709551615", 1 %}
+
+{# A mode may make a backslash an escape, or empty text NULL. Hexadecimal digits mean the same in all. #}
+{% macro string(parts) -%}
+    {% set text = parts | join %}
+    {{- "_utf8mb4 X'%s' COLLATE %s" % (text.encode().hex(), dialect.exact_collation) if parts[1:] or "\\" in text or not text else dialect.quoted(text) }}
+{%- endmacro %}
+{% macro typed(type, value) -%}
+    {{ "CONVERT_TZ('%s', '+00:00', @@session.time_zone)" % value.replace(tzinfo=none) if type == "TIMESTAMPTZ" else "%s '%s'" % (type, value) }}
+{%- endmacro %}
+{% macro infinity(sign) %}{% endmacro %}
+{% macro is_finite(x) %}{{ x }} IS NOT NULL{% endmacro %}
+{% macro nulls_last(x) %}{{ x }} IS NULL, {{ x }}{% endmacro %}
+
+{# The sum turns -0 into 0, and a FLOAT into all its digits. #}
+{% macro without_nan(x, kind) %}{{ x if kind == "decimal" else "(%s + 0e0)" % x }}{% endmacro %}
+{% macro whole_or_nan(x) %}{{ x }}{% endmacro %}
+{% macro sent(x, kind) %}{{ "(%s + 0e0)" % x if kind in ("float", "real") else x }}{% endmacro %}
+{# utf8mb4_bin would ignore spaces at the end. #}
+{% macro exact_text(x, kind) %}(CONVERT({{ x }} USING utf8mb4) COLLATE {{ dialect.exact_collation }}){% endmacro %}
+{# A TIMESTAMP is the time that the session shows. #}
+{% macro moment(x, kind) %}CAST({{ x }} AS DATETIME(6)){% endmacro %}
+{% macro lower(x) %}lower({{ dialect.exact_text(x, "text") }}){% endmacro %}
+{% macro date_part(part, x, kind) %}{{ "(weekday(%s) + 1)" % x if part == "weekday" else "%s(%s)" % (part, x) }}{% endmacro %}
+{% macro seconds(x, kind) -%}
+    {% if kind == "time" %}((hour({{ x }}) * 60 + minute({{ x }})) * 60 + second({{ x }}) + microsecond({{ x }}) / 1e6)
+    {%- else %}(timestampdiff(MICROSECOND, TIMESTAMP '1970-01-01 00:00:00', {{ x }}) / 1e6){% endif %}
+{%- endmacro %}
+{% macro text_hash(x) %}CAST(conv(substr(sha2({{ x }}, 256), 1, 7), 16, 10) AS SIGNED){% endmacro %}
+
+{% macro constants(rows, name, columns) -%}
+    (SELECT {% for cell, column in zip(rows[0], columns.split(", ")) %}{{ cell }} AS {{ column }}{{ ", " if not loop.last }}{% endfor %}
+    {%- for row in rows[1:] %} UNION ALL SELECT {{ row | join(", ") }}{% endfor %}) AS {{ name }}
+{%- endmacro %}
+{% macro each_of(xs, name, carried, source) -%}
+    SELECT {{ carried }}, {{ dialect.element(xs, "rsql_place") }} AS {{ name }}
+    FROM {{ source }} STRAIGHT_JOIN {{ dialect.constants(range(xs | length) | batch(1) | list, "places", "rsql_place") }}
+{%- endmacro %}
+{% macro element(numbers, place) %}CASE {{ place }}{% for number in numbers %} WHEN {{ loop.index0 }} THEN {{ number }}{% endfor %} END{% endmacro %}
+{% macro lists(queries) %}{{ queries[0] }}{% endmacro %}
+{% macro percentiles(numbers, bins) %}{% endmacro %}
+
+{# A checksum of the rows, to tell whether they have changed. #}
+{% macro checksum(source, columns) -%}
+    SELECT count(*), sum(crc32(concat_ws(','{% for column in columns %}, {{ column }} IS NULL, crc32({{ column }}){% endfor %}))) FROM {{ source }}
+{%- endmacro %}
+
+{# Whether each column holds what its type should not: a zero date, a time outside the day, or text too long to sort whole. #}
+{% macro oddities(source, columns, longest) %}
+SELECT
+{% for x, kind in columns %}
+    max({% if kind == "text" %}char_length({{ x }}) > {{ longest }}{% elif kind == "time" %}hour({{ x }}) > 23 OR time_to_sec({{ x }}) < 0
+    {%- else %}CAST({{ x }} AS CHAR) LIKE '0000%' OR CAST({{ x }} AS CHAR) LIKE '%-00%'{% endif %}){{ "," if not loop.last }}
+{% endfor %}
+FROM {{ source }}
+{% endmacro %}
+
+{# The tables and views that a name could mean. #}
+{% macro tables() %}
+SELECT 'def', table_schema, table_name, COALESCE(table_schema = DATABASE(), FALSE) FROM information_schema.tables
+WHERE table_schema NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys') ORDER BY 3, 2
+{% endmacro %}
+{# The columns of a table that the user may read, and its storage engine. #}
+{% macro readable(schema, name) %}
+{% set this = "table_schema = %s AND table_name = %s" % (schema | literal if schema else "DATABASE()", name | literal) %}
+SELECT column_name, (SELECT min(engine) FROM information_schema.tables WHERE {{ this }})
+FROM information_schema.columns WHERE {{ this }} AND privileges LIKE '%select%' ORDER BY ordinal_position
+{% endmacro %}
+
+{# The session's own values of some settings. #}
+{% macro settings(names) %}SELECT {% for name in names %}@@session.{{ name }}{{ ", " if not loop.last }}{% endfor %}{% endmacro %}
+{# Change settings of this session. #}
+{% macro set(values) %}SET SESSION {% for name, value in values.items() %}{{ name }} = {{ value }}{{ ", " if not loop.last }}{% endfor %}{% endmacro %}
+{# The next transaction keeps one snapshot. #}
+{% macro isolate() %}SET TRANSACTION ISOLATION LEVEL REPEATABLE READ{% endmacro %}
+{# One read-only snapshot for the whole analysis. #}
+{% macro begin() %}START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY{% endmacro %}
+{# Mark the transaction as rsql's own. #}
+{% macro mark() %}SAVEPOINT rsql_snapshot{% endmacro %}
+{# This fails if that transaction has been ended. #}
+{% macro unmark() %}RELEASE SAVEPOINT rsql_snapshot{% endmacro %}
+{# Stop the statement of another connection. #}
+{% macro cancel(number) %}KILL QUERY {{ number }}{% endmacro %}

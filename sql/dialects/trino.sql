@@ -1,0 +1,40 @@
+{% set title, double, text, timestamptz, lists_tables = "Trino", "DOUBLE", "VARCHAR", "TIMESTAMP", false %}
+{# A subquery takes up to three of the 150 stages that a statement may have. #}
+{% set materialized, not_materialized, most_lists = "", "", 30 %}
+
+{# NaN equals nothing here, and the sum turns -0 into 0. #}
+{% macro without_nan(x, kind) %}{{ x if kind == "decimal" else "IF(is_nan(%s), NULL, %s + 0)" % (x, x) }}{% endmacro %}
+{% macro whole_or_nan(x) %}IF(is_nan({{ x }}), NULL, {{ x }}){% endmacro %}
+{% macro exact_text(x, kind) %}CAST({{ x }} AS VARCHAR){% endmacro %}
+{% macro moment(x, kind) %}{{ "at_timezone(%s, 'UTC')" % x if kind == "timestamptz" else x }}{% endmacro %}
+{% macro sent(x, kind) %}{{ dialect.moment(x, kind) }}{% endmacro %}
+{% macro hexadecimal(x) %}lower(to_hex({{ x }})){% endmacro %}
+{% macro date_part(part, x, kind) %}{{ "day_of_week" if part == "weekday" else part }}({{ dialect.moment(x, kind) }}){% endmacro %}
+{% macro seconds(x, kind) -%}
+    {% set clock = "CAST(%s AS %s(6))" % (dialect.moment(x, kind), "TIME" if kind == "time" else "TIMESTAMP") %}
+    {% set days = "0" if kind == "time" else "date_diff('day', DATE '1970-01-01', CAST(%s AS DATE))" % clock %}
+    {% if kind == "date" %}(date_diff('day', DATE '1970-01-01', {{ x }}) * 86400e0)
+    {%- else %}(((({{ days }} * 24 + hour({{ clock }})) * 60 + minute({{ clock }})) * 60000000 + CAST(replace(substr(CAST({{ clock }} AS VARCHAR), -9), '.') AS BIGINT)) / 1e6){% endif %}
+{%- endmacro %}
+{% macro text_hash(x) %}from_base(substr(to_hex(sha256(to_utf8({{ x }}))), 1, 7), 16){% endmacro %}
+
+{% macro masked(word, mask) %}bitwise_and({{ word }}, {{ mask }}){% endmacro %}
+{% macro either(word, other) %}bitwise_or({{ word }}, {{ other }}){% endmacro %}
+{% macro bits_in_any(word) %}bitwise_or_agg({{ word }}){% endmacro %}
+{% macro bits_in_all(word) %}bitwise_and_agg({{ word }}){% endmacro %}
+
+{# An array's constructor takes at most 254 expressions. #}
+{% macro array(xs) %}({% for some in xs | batch(200) %}ARRAY[{{ some | join(", ") }}]{{ " || " if not loop.last }}{% endfor %}){% endmacro %}
+{% macro each_of(xs, name, carried, source) %}SELECT {{ carried }}, {{ name }} FROM {{ source }} CROSS JOIN UNNEST({{ array(xs) }}) AS each_one({{ name }}){% endmacro %}
+{% macro element(numbers, place) %}{{ array(numbers) }}[{{ place }} + 1]{% endmacro %}
+{% macro stacked(xs, carried, source) -%}
+    SELECT rsql_place - 1 AS attribute, rsql_x AS x{{ carried }} FROM {{ source }} CROSS JOIN UNNEST({{ array(xs) }}) WITH ORDINALITY AS each_one(rsql_x, rsql_place)
+{%- endmacro %}
+{% macro percentiles(numbers, bins) %}{% endmacro %}
+
+{# A checksum of the rows, to tell whether they have changed. #}
+{% macro checksum(source, columns) -%}
+    SELECT count(*){% for some in columns | batch(100) %}, to_hex(checksum(ROW({{ some | join(", ") }}))){% endfor %} FROM {{ source }}
+{%- endmacro %}
+{# Find out whether the server lets us in. #}
+{% macro greeting() %}SELECT 1{% endmacro %}

@@ -1,0 +1,2 @@
+{# The rows in the order of their values. #}
+SELECT * FROM {{ source }} ORDER BY ALL
