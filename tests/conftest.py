@@ -3,8 +3,9 @@ import os
 import subprocess
 import sys
 import zlib
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from functools import cache
 
 import duckdb
 import pytest
@@ -12,7 +13,7 @@ import pytest
 from rsql.counting import counters, packed, packing, plan, tall, undecided, wide
 from rsql.engines.duckdb import LocalEngine
 from rsql.sources import source
-from tests import servers
+from tests import more_servers, servers
 from tests.made import ROOT
 
 LAYOUTS = [
@@ -27,7 +28,18 @@ LAYOUTS = [
 ]
 
 
-SLOW_FIXTURES = {"postgres", "spark", "cli", "installed", "report"}
+SLOW_FIXTURES = {
+    "postgres",
+    "spark",
+    "mariadb",
+    "mysql",
+    "trino",
+    "store",
+    "server",
+    "cli",
+    "installed",
+    "report",
+}
 SLOW_FILES = (
     "test_docs",
     "test_explain",
@@ -42,6 +54,9 @@ SLOW_FILES = (
     "test_spark",
     "test_csv",
     "test_files",
+    "test_discovery",
+    "test_connections",
+    "test_stores",
 )
 
 
@@ -143,6 +158,49 @@ def spark(tmp_path_factory):
     session.stop()
 
 
-@pytest.fixture(params=["duck", "postgres", pytest.param("spark", marks=pytest.mark.spark)])
+@pytest.fixture(scope="session")
+def started():
+    """Starts a server on its first use, and ends it with the session."""
+    with ExitStack() as stack:
+
+        @cache
+        def start(server, *arguments):
+            with needed():
+                return stack.enter_context(server(*arguments))
+
+        yield start
+
+
+@pytest.fixture
+def mariadb(started):
+    with closing(more_servers.MySql("mariadb", started(more_servers.mysql_server, "mariadb"))) as engine:
+        yield engine
+
+
+@pytest.fixture
+def mysql(started):
+    with closing(more_servers.MySql("mysql", started(more_servers.mysql_server, "mysql"))) as engine:
+        yield engine
+
+
+@pytest.fixture
+def trino(started):
+    return more_servers.Trino(started(more_servers.trino_server))
+
+
+@pytest.fixture
+def store(started):
+    return started(more_servers.s3_server)
+
+
+@pytest.fixture(
+    params=[
+        "duck",
+        "postgres",
+        "mariadb",
+        "mysql",
+        *(pytest.param(n, marks=getattr(pytest.mark, n)) for n in ("spark", "trino")),
+    ]
+)
 def engine(request):
     return request.getfixturevalue(request.param)

@@ -76,6 +76,24 @@ def postgres_server():
             run("pg_ctl", "-m", "immediate", "-w", "stop")
 
 
+@contextmanager
+def running(command, is_ready, folder, **options):
+    """A server of our own, from when it is ready to the end of the block."""
+    log = Path(folder, "server.log")
+    with (
+        log.open("w") as out,
+        subprocess.Popen(command, stdout=out, stderr=out, cwd=folder, **options) as server,
+    ):
+        try:
+            deadline = time.monotonic() + 300
+            while not is_ready():
+                assert server.poll() is None and time.monotonic() < deadline, log.read_text()[-3000:]
+                time.sleep(0.2)
+            yield server
+        finally:
+            server.kill()
+
+
 def _spark_settings(folder):
     if not shutil.which("java"):
         raise MissingEngine("Spark needs Java")
@@ -109,20 +127,12 @@ def spark_connect_server(folder):
     command = [home / "bin/spark-submit", "--master", "local[2]"]
     command += ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer"]
     command += [word for key, value in settings.items() for word in ("--conf", f"{key}={value}")]
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": folder}
-    with subprocess.Popen(
-        [*command, "spark-internal"], env=os.environ | {"SPARK_HOME": str(home)}, **quiet
-    ) as server:
-        try:
-            while not _listens(port):
-                assert server.poll() is None, "the Spark Connect server did not start"
-                time.sleep(0.5)
-            yield f"sc://127.0.0.1:{port}"
-        finally:
-            server.kill()
+    environment = os.environ | {"SPARK_HOME": str(home)}
+    with running([*command, "spark-internal"], lambda: listens(port), folder, env=environment):
+        yield f"sc://127.0.0.1:{port}"
 
 
-def _listens(port):
+def listens(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
@@ -138,6 +148,10 @@ class DuckDB:
         name, rows = f"Table {next(_numbers)}", pa.table(columns)
         self._create(self.dialect.ident(name), rows, any_case)
         return name
+
+    def holdable(self, columns):
+        """The table as this engine can hold it."""
+        return pa.table(columns)
 
     def keep(self, query):
         """Make a table of a query's rows, and return its name."""

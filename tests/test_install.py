@@ -41,9 +41,14 @@ def test_the_main_job_and_the_report_run(installed, cli, tmp_path):
 
 
 def test_a_missing_extra_names_its_package(installed, tmp_path):
+    (tmp_path / "_delta_log").mkdir()
     for arguments, package in [
         ([f"postgresql:///none?host={tmp_path}", "--table", "t"], "'psycopg[binary]'"),
         (["sc://127.0.0.1", "--table", "t"], "'pyspark[connect]'"),
+        (["mysql://127.0.0.1", "--table", "t"], "'pymysql[rsa]'"),
+        (["trino://127.0.0.1", "--table", "t"], "trino"),
+        (["sqlite+pysqlite://", "--table", "t"], "sqlalchemy"),
+        ([tmp_path], "deltalake"),
         ([*SUNBURN, "--plot", "steps.png"], "matplotlib"),
     ]:
         assert installed("reduct", *arguments, code=2).stderr.endswith(f"pip install {package}\n")

@@ -11,6 +11,7 @@ from rsql.engines.dialects import dialect_named
 from rsql.errors import InputError, warn
 from rsql.present.display import free_names
 from rsql.regions.plain_sql import standalone_terms
+from rsql.search.goal import exact_share
 from rsql.sources.reading import texts
 from rsql.sources.source import MOST_BOUND_COLUMNS, Origin
 
@@ -37,7 +38,7 @@ def _query(
 ) -> str:
     if not checks:
         raise InputError("There is no check to write a query for.")
-    if any(float(check.error) for check in checks if "/" not in str(check.error)):
+    if any(exact_share(check.error) for check in checks):
         warn(
             "option_ignored",
             "The query returns every exception. To allow some, set the test's own threshold.",

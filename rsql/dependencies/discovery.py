@@ -79,6 +79,7 @@ class Discovery:
             self.skip_null,
             reading_of(space.origin, space.reading, dataset.binnings()),
             space.whole is not None,
+            float(error) if exact_share(float(error)) == error else str(error),
         )
 
 

@@ -50,6 +50,7 @@ class Dependencies(Result):
     skip_null: bool
     _read_with: Mapping[str, Any]
     _of_sample: bool
+    _exact_error: float | str  # a fraction, if no decimal is equal to it
 
     _json_properties = ("interchangeable", "complete")
 
@@ -81,7 +82,7 @@ class Dependencies(Result):
                 "Checks from a sample may fail on the whole table. Save them without --sample-rows."
             )
         saved = dict.fromkeys((*self.dependencies, *self.constants))
-        checks = [Expectation(each.left, each.right, self.error, self.skip_null) for each in saved]
+        checks = [Expectation(each.left, each.right, self._exact_error, self.skip_null) for each in saved]
         save_checks(path, checks, self._read_with)
 
     def plot(self, path: StrPath | None = None) -> "Figure":

@@ -1,5 +1,6 @@
 """Find the minimal dependencies: the exact ones as hitting sets, and the approximate ones level by level."""
 
+import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rsql.counting.protocol import bits_of, members
-from rsql.dependencies.counting import Ask, DependencyCounter, Differences
+from rsql.dependencies.counting import Ask, Checked, DependencyCounter, Differences
 from rsql.errors import OutOfTime
 from rsql.search.goal import Progress
 from rsql.search.hitting import Edges, MinimalHittingSets
 
-_SETS_A_ROUND = 400  # for each column on the right
+_FEWEST_SETS, _MOST_SETS = 2, 512  # a round, for each column on the right
 _ASKS_A_ROUND = 5_000
 _FIRST_SIZES = (1, 2, 3)  # the short ones mean most, so a time limit should not cut them
 
@@ -44,8 +45,10 @@ class DependencySearch:
         seen: set[bytes] = set()
         plausible: set[Ask] = set()
         self._learn(edges, self.counter.neighbours(), seen)
+        if self.most_size is None or self.most_size > _FIRST_SIZES[-1]:
+            self._learn(edges, self.counter.check(self._finest_classes()).differences, seen)
         sizes = [size for size in _FIRST_SIZES if self.most_size is None or size < self.most_size]
-        unfinished = list(edges)
+        unfinished, batch = list(edges), _FEWEST_SETS
         for size in (*sizes, self.most_size):
             waiting, unfinished = unfinished, []
             while waiting:
@@ -54,7 +57,7 @@ class DependencySearch:
                 for right in list(waiting):
                     sets = MinimalHittingSets(edges[right].flags, size, self.deadline)
                     fresh = (left for left in map(bits_of, sets) if left not in known[right])
-                    if not (lefts := list(islice(fresh, _SETS_A_ROUND))):
+                    if not (lefts := list(islice(fresh, batch))):
                         waiting.remove(right)
                         unfinished += [right] * sets.cut_short
                     for left in lefts:
@@ -65,14 +68,29 @@ class DependencySearch:
                     glanced = self.counter.glance([ask for ask in asks if ask not in plausible])
                     plausible.update(asks)
                     # What a glance refutes may refute others too, so the dear check waits until it finds nothing.
-                    differences = (
-                        glanced.differences if glanced and len(glanced.asks) else self._check(asks, known)
-                    )
-                    self._learn(edges, differences, seen)
+                    checked = glanced if glanced and len(glanced.asks) else self._check(asks, known)
+                    self._learn(edges, checked.differences, seen)
+                    # While many are refuted, a few teach as much as all would.
+                    learning = 5 * len(np.unique(checked.asks)) > len(asks)
+                    batch = max(_FEWEST_SETS, batch // 2) if learning else min(_MOST_SETS, batch * 2)
         return not unfinished
 
-    def _check(self, asks: list[Ask], known: dict[int, set[int]]) -> Differences:
-        classes, places, differences = self.counter.check(asks)
+    def _finest_classes(self) -> list[Ask]:
+        """Left sides whose classes hold the rows that are most alike. Each such pair rules out very many sets."""
+        sizes, rows = self.counter.dataset.sizes, self.counter.dataset.stored_rows
+        columns = sorted(
+            (c for c, size in enumerate(sizes) if size < rows), key=lambda column: -sizes[column]
+        )
+        prefixes = (columns[:end] for end in range(len(columns) + 1))
+        lefts = [
+            bits_of(prefix) for prefix in prefixes if math.prod(sizes[column] for column in prefix) >= rows
+        ]
+        lefts += [bits_of(columns) - (1 << column) for column in columns]
+        everything = (1 << len(sizes)) - 1
+        return [Ask(left, everything - left) for left in dict.fromkeys(lefts)]
+
+    def _check(self, asks: list[Ask], known: dict[int, set[int]]) -> Checked:
+        classes, places, differences = checked = self.counter.check(asks)
         refuted = np.zeros((len(asks), self.counter.width), bool)
         np.logical_or.at(refuted, places, differences.varying)
         for (left, rights), count, failures in zip(asks, classes, refuted.tolist(), strict=True):
@@ -80,7 +98,7 @@ class DependencySearch:
                 if not failures[right]:  # and it is minimal, since each of its subsets misses an edge
                     known[right].add(left)
                     self.holding.append(Holding(left, right, count))
-        return differences
+        return checked
 
     @staticmethod
     def _learn(edges: dict[int, Edges], differences: Differences, seen: set[bytes]) -> None:

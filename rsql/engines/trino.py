@@ -72,13 +72,14 @@ def _connect(url: str) -> Any:
             else trino.auth.CertificateAuthentication(certificate, key)
         )
     defaults: dict[str, Any] = {"source": "rsql", "http_scheme": "https" if login else None}
+    defaults |= zip(("catalog", "schema"), address.path, strict=False)
     try:
         return trino.dbapi.Connection(
             address.host,
             address.port,
             user,
             auth=login,
-            **dict(zip(("catalog", "schema"), address.path, strict=False)) | defaults | options,
+            **defaults | options,
         )
     except (Error, ValueError, KeyError) as error:
         raise InputError(f"Cannot connect to Trino: {error}", code="cannot_connect") from None

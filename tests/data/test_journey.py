@@ -51,6 +51,27 @@ _ENDLESS = {
     ],
     "UUID": ["00000000-0000-0000-0000-000000000001", "ffffffff-ffff-ffff-ffff-ffffffffffff"],
 }
+_MYSQL = {
+    **{name: _COMMON[name] for name in ("BIGINT", "DECIMAL(38, 10)", "DATE")},
+    "BIGINT UNSIGNED": ["18446744073709551615", "18446744073709551614", "0"],
+    "TINYINT UNSIGNED": ["254", "255"],
+    "TINYINT(1)": ["0", "1", "2", "-1"],
+    "FLOAT": ["0.1", "0.7", ("0", "-0.0"), "1.0000001", "1", "1e30"],
+    "DOUBLE": [("0", "-0.0"), "1.7976931348623157e308", "5e-324", "0.30000000000000004", "0.3"],
+    "VARCHAR(20)": _TEXTS,
+    "TEXT": [*_TEXTS, "x" * 3_000 + "a", "x" * 3_000 + "b"],
+    "VARCHAR(9) CHARACTER SET latin1": ["a", "A", "á", "a "],
+    "VARBINARY(9)": ["a", "A", "\x00", ""],
+    "BIT(8)": ["a", "b"],
+    "ENUM('y', 'x', '1')": ["x", "y", "1"],
+    "SET('y', 'x')": ["x", ("x,y", "y,x"), ""],
+    "YEAR": ["1999", "2024"],
+    "DATE ": ["0000-00-00", "2024-00-15", "2024-01-15"],
+    "DATETIME(6)": ["9999-12-31 23:59:59.999999", "1000-01-01 00:00:00"],
+    "TIMESTAMP(6)": ["2024-01-01 00:00:00.000001", "2024-01-01 00:00:00"],
+    "TIME(6)": ["00:00:00", "23:59:59.999999"],
+    "TIME": ["-01:00:00", "838:59:59", "01:00:00"],
+}
 TYPES = {
     "duckdb": _COMMON
     | _ENDLESS
@@ -81,6 +102,23 @@ TYPES = {
         "day": _DATES,
         "flag": ["true", "false"],
     },
+    "mysql": _MYSQL,
+    "mariadb": _MYSQL | {"UUID": _ENDLESS["UUID"], "INET6": ["::1", "::2"]},
+    "trino": _COMMON
+    | {
+        "DOUBLE": _ENDLESS["DOUBLE PRECISION"],
+        "VARCHAR": _TEXTS,
+        "CHAR(3)": ["a", "A", "abc"],
+        "VARBINARY": ["a", "é", ""],
+        "TIME(6)": ["00:00:00", "23:59:59.999999"],
+        "TIMESTAMP(6)": ["9999-12-31 23:59:59.999999", "1969-12-31 23:59:59.999999"],
+        "TIMESTAMP(9)": ["2024-01-01 00:00:00.000000001", "2024-01-01 00:00:00.000000002"],
+        "TIMESTAMP(3) WITH TIME ZONE": [
+            ("2024-01-01 12:00:00 UTC", "2024-01-01 13:00:00 +01:00"),
+            "1900-01-01 00:00:00 UTC",
+        ],
+        "UUID": _ENDLESS["UUID"],
+    },
     "spark": _COMMON
     | {
         "DOUBLE": _ENDLESS["DOUBLE PRECISION"],
@@ -94,7 +132,7 @@ TYPES = {
 DOMAINS = "CREATE DOMAIN whole AS integer; CREATE DOMAIN day AS date; CREATE DOMAIN flag AS boolean"
 
 
-def journeys(engine, types, draw):
+def journeys(engine, types, draw, cast=True):
     """A query with a column v and a decision d for each type. d numbers the value of v, so v decides it."""
     literal, rows = engine.dialect.literal, []
     for row in range(24):
@@ -103,7 +141,8 @@ def journeys(engine, types, draw):
             number = row % (len(values) + 1)
             value = None if number == len(values) else values[number]
             text = value[row // (len(values) + 1) % 2] if isinstance(value, tuple) else value
-            cells += [f"CAST({literal(text)} AS {name}) AS v{place}", f"{number} AS d{place}"]
+            cells += [f"CAST({literal(text)} AS {name})" if cast else literal(text), f"{number} AS d{place}"]
+            cells[-2] += f" AS v{place}"
         rows.append(f"SELECT {', '.join(cells)}")
     draw.shuffle(rows)
     return " UNION ALL ".join(rows)
@@ -113,12 +152,18 @@ def test_every_type_survives_the_whole_way(engine, tmp_path):
     types, draw = TYPES[engine.dialect.name], random.Random(0)
     if engine.dialect.name == "postgres":
         engine.owner.execute(DOMAINS)
-    name = engine.keep(journeys(engine, types, draw))
+    if engine.dialect.name in ("mysql", "mariadb"):  # few of their types can be cast to
+        columns = "".join(f", v{place} {name} NULL, d{place} INT" for place, name in enumerate(types))
+        engine.change("SET sql_mode = ''")
+        engine.change(f"CREATE TABLE {(name := 'every_type')} (id INT{columns})")
+        engine.change(f"INSERT INTO {name} {journeys(engine, types, draw, cast=False)}")
+    else:
+        name = engine.keep(journeys(engine, types, draw))
     for place, (type_name, values) in enumerate(types.items()):
         column, decision = f"v{place}", f"d{place}"
         expected = {row["id"]: row[decision] for row in engine.run(f"SELECT id, {decision} FROM {name}")}
         ways = [{}, {"pull": True}, {"sample_rows": 24}]
-        for way in [draw.choice(ways)] if engine.dialect.name == "spark" else ways:
+        for way in [draw.choice(ways)] if engine.dialect.name in ("spark", "trino") else ways:
             with rsql.open(
                 engine.connection, table=name, decision=decision, attributes=column, **way
             ) as table:

@@ -50,7 +50,7 @@ def test_each_layout_gives_what_repeated_rows_give(layout, seed):
 
 
 def test_each_engine_gives_what_repeated_rows_give(engine):
-    weighted, whole = weigh(mixed(60), 1)
+    weighted, whole = weigh(engine.holdable(mixed(60)), 1)
     options, name = {"decision": "Outcome", "discretize": BINNING}, engine.load(weighted)
     with rsql.open(whole, **options) as theirs:
         expected = rounded(answers(theirs, quick=True))
@@ -161,11 +161,11 @@ def test_evaluate_and_importance_stay_on_the_engine(engine):
 
 @pytest.mark.parametrize("size", [40, 3000])
 def test_a_sample_draws_copies(engine, size):
-    columns = {"a": list(range(101)), "d": [False] * 100 + [True], "n": [10**6] * 100 + [10**8]}
+    columns = {"a": list(range(101)), "d": [0] * 100 + [1], "n": [10**6] * 100 + [10**8]}
     options = {"table": engine.load(columns), "decision": "d", "weight": "n", "sample_rows": size}
     with rsql.open(engine.connection, **options) as table:
         assert (table.rows, table.reduct().all_rows) == (size, 2 * 10**8)
-        assert table.approximate(value=True).inside == pytest.approx(size / 2, abs=2 * size**0.5)
+        assert table.approximate(value=1).inside == pytest.approx(size / 2, abs=2 * size**0.5)
 
 
 def test_predictions_scores_and_estimators(cli, tmp_path):

@@ -1,4 +1,4 @@
-"""One suite for DuckDB, PostgreSQL and Spark."""
+"""One suite for every engine."""
 
 import pytest
 
@@ -30,7 +30,7 @@ def test_every_engine_gives_the_answers_that_arrow_does(engine):
     name = engine.load(mixed(), any_case=TEXTS)
     before = engine.relations()
     options = {"decision": "Outcome", "discretize": BINNING}
-    with rsql.open(mixed(), **options) as here:
+    with rsql.open(engine.holdable(mixed()), **options) as here:
         expected = rounded(answers(here))
     for pull in (False, True):
         with rsql.open(engine.connection, table=name, pull=pull, **options) as there:
@@ -41,6 +41,7 @@ def test_every_engine_gives_the_answers_that_arrow_does(engine):
 @pytest.mark.parametrize("seed", [3, 5])
 def test_raw_values_against_the_oracle(engine, seed):
     columns = mixed(30, seed).rename_columns({"Outcome": "d"}).to_pydict() if seed == 3 else awkward(seed)
+    columns = engine.holdable(columns).to_pydict()
     oracle, name = Oracle(columns), engine.load(columns)
     with rsql.open(
         engine.connection, query=f"SELECT * FROM {engine.dialect.ident(name)};", decision="d"

@@ -46,7 +46,7 @@ def test_connection_mistakes_never_show_the_password(postgres, cli):
         (postgres.url.replace(port, str(free_port())), "refused"),
         (postgres.url.replace(PASSWORD, f"%zz{PASSWORD}"), "not of the form"),
         (postgres.url.replace(PASSWORD, f"a@{PASSWORD}"), "not of the form"),
-        (postgres.url.replace("postgresql", "mysql"), "mysql:// is not supported"),
+        (postgres.url.replace("postgresql", "unheard"), "unheard:// is not supported"),
     ]:
         error = cli("core", url, "--table", "t", code=2).stderr
         assert message in error

@@ -227,6 +227,7 @@ def awkward_table():
 
 def test_every_engine_gives_what_the_repeated_rows_give_in_any_order(engine):
     table, weights = awkward_table()
+    table = engine.holdable(table)
     rows, options = made.repeated(table, weights), {"decision": "Outcome"}
     expected = explained(rows.take(np.random.default_rng(1).permutation(len(rows))), options, max_rules=2)
     assert len(expected.rules) == 2

@@ -58,7 +58,7 @@ def test_on_each_engine(engine, name):
 def test_rules_are_learnt_alike_on_each_engine(engine):
     options = {"decision": "Outcome", "discretize": [*BINNING, "sent=mdl"]}
     with (
-        rsql.open(mixed(), **options) as here,
+        rsql.open(engine.holdable(mixed()), **options) as here,
         rsql.open(engine.connection, table=engine.load(mixed()), **options) as there,
     ):
         for learner in (LEARNERS["reduct"], {"learner": "cover", "max_rules": 4}):
