@@ -40,6 +40,9 @@ class _OnTables:
         names = getattr(self, "feature_names_in_", [f"x{place}" for place in range(table.num_columns)])
         return table.rename_columns(list(names))
 
+    def _orders(self, classes: NDArray[Any]) -> dict[str, Any]:
+        return {}
+
     def _open(
         self, x: Any, y: Any, weights: Any, discretize: Any
     ) -> tuple["rsql.DecisionTable", NDArray[Any]]:
@@ -53,6 +56,7 @@ class _OnTables:
         decision, weight = free_names(["class", "sample_weight"], table.column_names)
         seed = int(validation.check_random_state(self.random_state).randint(2**31 - 1))
         options = {"discretize": discretize, "categorical": self.categorical, "seed": seed}
+        options |= self._orders(classes)
         if weights is not None:
             weights = validation.check_array(
                 weights, ensure_2d=False, dtype="numeric", input_name="sample_weight"
@@ -118,22 +122,33 @@ class RuleClassifier(_OnTables, base.ClassifierMixin, base.BaseEstimator):  # ty
         max_conditions: int | None = None,
         margin: float | None = None,
         n: int | None = None,
+        gain: Any = None,
+        cost: Any = None,
+        levels: Any = None,
+        epsilon: float | None = None,
         discretize: Any = "mdl",
         categorical: Any = None,
         random_state: Any = 0,
     ) -> None:
         self.learner, self.max_conditions, self.margin, self.n = learner, max_conditions, margin, n
+        self.gain, self.cost, self.levels, self.epsilon = gain, cost, levels, epsilon
         self.min_support, self.min_confidence, self.max_rules = min_support, min_confidence, max_rules
         self.discretize, self.categorical, self.random_state = discretize, categorical, random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        # concise finds its own thresholds, and mdl would only hide some from it.
-        unbinned = self.learner == "concise" and self.discretize == "mdl"
+        # These find their own thresholds, and mdl would only hide some from them.
+        unbinned = self.learner in ("concise", "monotone") and self.discretize == "mdl"
         table, self.classes_ = self._open(X, y, sample_weight, None if unbinned else self.discretize)
         names = ("learner", "min_support", "min_confidence", "max_rules", "max_conditions", "margin", "n")
         with table:
             self.rules_ = table.rules(**{name: getattr(self, name) for name in names})
         return self
+
+    def _orders(self, classes: NDArray[Any]) -> dict[str, Any]:
+        """A monotone learner takes the classes from the worst up, as they sort."""
+        if self.learner == "monotone" and classes.dtype.kind in "OUS":
+            raise ValueError("The monotone learner needs classes that are numbers, from the worst up.")
+        return {name: getattr(self, name) for name in ("gain", "cost", "levels", "epsilon")}
 
     def predict(self, X: Any) -> NDArray[Any]:
         validation.check_is_fitted(self)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import wraps
 from typing import Any, Self, TypeVar, cast
 
@@ -9,7 +10,8 @@ from rsql.clusters.clusterer import Clusterer
 from rsql.clusters.clustering import Clustering, read_clustering
 from rsql.clusters.pools import Labels, resolve
 from rsql.data import inspection
-from rsql.data.choices import Choices, Discretize, choose, columns_binned
+from rsql.data.choices import MOST_PAIRS, Choices, Discretize, choose, columns_binned
+from rsql.data.likeness import PerColumn, columns_named, likeness_of
 from rsql.data.preparing import prepare, warn_of_columns
 from rsql.dependencies import check_sql
 from rsql.dependencies.checks import Checking
@@ -31,12 +33,14 @@ from rsql.reducts.reduct import Reduct
 from rsql.reducts.searching import Search
 from rsql.reducts.study import Comparison, Several, Study
 from rsql.reducts.substitutes import Substitutes, substitutes
-from rsql.regions import answers, plain_sql
+from rsql.regions import answers, granular, plain_sql
+from rsql.regions.blanks import warn_of_blank_rows
 from rsql.regions.exceptions import Exceptions, outvoted_by
 from rsql.regions.thresholds import thresholds_of
+from rsql.registry import GINI_BY_DEFAULT
 from rsql.rules.evaluation import Evaluation, Evaluator
 from rsql.rules.learners import Learning
-from rsql.rules.learning import learn, warn_of_weak_rules
+from rsql.rules.learning import learn, space_for, warn_of_weak_rules
 from rsql.rules.mistakes import mistakes
 from rsql.rules.predictions import is_majority
 from rsql.rules.rule_set import RuleSet, model_of, read_rules
@@ -68,6 +72,13 @@ def open(
     sample_rows: int | None = None,
     discretize: Discretize = None,
     categorical: Columns = None,
+    missing: PerColumn = None,
+    gain: Columns = None,
+    cost: Columns = None,
+    levels: PerColumn = None,
+    epsilon: Margin | None = None,
+    radius: PerColumn = None,
+    max_pairs: float = MOST_PAIRS,
     ignore_case: bool = False,
     null: Columns = None,
     header: bool = True,
@@ -98,7 +109,7 @@ def open(
     given |= {
         name: list(value) for name, value in given.items() if isinstance(value, Iterator) and name != "source"
     }
-    also = (*reading.categorical, *columns_binned(given["discretize"]))
+    also = (*reading.categorical, *columns_binned(given["discretize"]), *columns_named(given))
     needed = Needed(
         None if attributes is None else _names(given["attributes"]), _names(given["exclude"]), also
     )
@@ -119,13 +130,19 @@ def open(
             )
             with listening(more.append):
                 space = Workspace(prepare(sample or rows, choices), seed, progress)
-                warn_of_columns(space.dataset)
+                compared = space.comparisons.columns if space.comparisons else []
+                warn_of_columns(
+                    space.dataset, {column.position for column in compared if column.how != "equal"}
+                )
+                warn_of_blank_rows(space)
             space.origin, space.reading, space.notices = whole.origin, reading, more
             space.every_row = sample or rows
             if sample:
                 space.is_sample_of(rows)
             if space.engine.borrowed:
-                _ = space.counter  # now, while the table is as it was profiled: its owner may change it later
+                _ = (
+                    space.extremes.scorer
+                )  # now, while the table is as it was profiled: its owner may change it later
             return space
 
         with rows.engine.turn():
@@ -140,7 +157,10 @@ def _names(given: Columns) -> tuple[str, ...]:
 
 def _choices(source: Source, options: dict[str, Any]) -> Choices:
     names = ("decision", "attributes", "exclude", "discretize", "categorical")
-    return choose(source, ids=options["id"], **{name: options[name] for name in names})
+    choices = choose(source, ids=options["id"], **{name: options[name] for name in names})
+    check_at_least("max_pairs", options["max_pairs"], 1)
+    likeness = likeness_of(source, choices.attributes, choices.decision, options)
+    return replace(choices, likeness=likeness, max_pairs=options["max_pairs"])
 
 
 def load(path: StrPath) -> Any:
@@ -149,6 +169,17 @@ def load(path: StrPath) -> Any:
 
 
 def _question(method: Method) -> Method:
+    """One that needs classes of equal rows."""
+
+    @wraps(method)
+    def on_equal_rows(self: "DecisionTable", *arguments: Any, **options: Any) -> Any:
+        self._space.need_equality(f"`{method.__name__}`")
+        return method(self, *arguments, **options)
+
+    return _any_likeness(cast(Method, on_equal_rows))
+
+
+def _any_likeness(method: Method) -> Method:
     @wraps(method)
     def in_turn(self: "DecisionTable", *arguments: Any, **options: Any) -> Any:
         with self._space.engine.turn(), self._space.origin_engine.turn():
@@ -275,27 +306,30 @@ class DecisionTable:
         space, options = self._asked(locals())
         return checked_table(self).verify(Checking(**options), space.progress)
 
-    @_question
+    @_any_likeness
     def inspect(self) -> inspection.Inspection:
         """Each column's type, distinct values and NULLs, and the flags that the table needs."""
-        return with_useful_columns(self._space, inspection.inspect(self._space.dataset, self._space.notices))
+        return with_useful_columns(
+            self._space.by_equality(), inspection.inspect(self._space.dataset, self._space.notices)
+        )
 
-    @_question
+    @_any_likeness
     def dependency(self, using: Columns = None) -> answers.Dependency:
         """How far the attributes decide the outcome."""
-        return answers.dependency(self._space, using)
+        has_relation = self._space.comparisons and self.decision
+        return (granular.dependency if has_relation else answers.dependency)(self._space, using)
 
     @_question
     def classes(self, using: Columns = None, *, id: Columns = None) -> answers.Classes:
         """The groups of rows that are equal on the attributes; with an id, the rows of each."""
         return answers.classes(self._space, using, id)
 
-    @_question
+    @_any_likeness
     def conflicts(self, using: Columns = None, *, id: Columns = None) -> answers.Conflicts:
         """The rows that are equal on the attributes and differ in the decision."""
-        return answers.conflicts(self._space, using, id)
+        return (granular.conflicts if self._space.relation else answers.conflicts)(self._space, using, id)
 
-    @_question
+    @_any_likeness
     def approximate(
         self,
         using: Columns = None,
@@ -309,11 +343,11 @@ class DecisionTable:
         min_rows: int = 1,
     ) -> answers.Approximation:
         """The lower, boundary and negative regions of a decision `value`, or of a `concept` in SQL."""
-        return answers.approximate(
+        return (granular.approximate if self._space.relation else answers.approximate)(
             self._space, using, value, concept, id, thresholds_of(beta, accept, reject, min_rows)
         )
 
-    @_question
+    @_any_likeness
     def regions(
         self,
         using: Columns = None,
@@ -324,9 +358,11 @@ class DecisionTable:
         min_rows: int = 1,
     ) -> answers.Regions:
         """The sizes of those regions for every value of the decision."""
-        return answers.regions(self._space, using, thresholds_of(beta, accept, reject, min_rows))
+        return (granular.regions if self._space.relation else answers.regions)(
+            self._space, using, thresholds_of(beta, accept, reject, min_rows)
+        )
 
-    @_question
+    @_any_likeness
     def core(
         self, *, criterion: str | None = None, margin: Margin = 0, progress: Progress | None = None
     ) -> checking_reducts.Core:
@@ -334,20 +370,20 @@ class DecisionTable:
         space = self._space.asked_with(None, progress)
         return checking_reducts.core(space, space.goal(criterion, margin=margin))
 
-    @_question
+    @_any_likeness
     def check(
         self, using: Columns = None, *, criterion: str | None = None, margin: Margin = 0
     ) -> checking_reducts.Check:
         """Whether the attributes are a reduct, and what each contributes."""
         return checking_reducts.check(self._space, using, self._space.goal(criterion, margin=margin))
 
-    @_question
+    @_any_likeness
     def reduct(
         self,
         *,
         method: str = "greedy",
         criterion: str | None = None,
-        measure: str = "gini",
+        measure: str = GINI_BY_DEFAULT,
         margin: Margin = 0,
         exceptions: Margin | None = None,
         core_first: bool = False,
@@ -368,7 +404,7 @@ class DecisionTable:
         space, options = self._asked(locals())
         return Search(**options).run(space)
 
-    @_question
+    @_any_likeness
     def reducts(
         self,
         n: int = 10,
@@ -380,7 +416,7 @@ class DecisionTable:
         time_limit: float | None = None,
         found: Callable[[tuple[str, ...]], object] | None = None,
         criterion: str | None = None,
-        measure: str = "gini",
+        measure: str = GINI_BY_DEFAULT,
         margin: Margin = 0,
         exceptions: Margin | None = None,
         clusters: int | None = None,
@@ -473,14 +509,15 @@ class DecisionTable:
         )
         return study.run(grouping, clusters, method, candidates)
 
-    @_question
+    @_any_likeness
     def rules(self, *, seed: int | None = None, progress: Progress | None = None, **options: Any) -> RuleSet:
-        """If-then rules, by the `learner` "reduct", "concise", "cover" or "ensemble". See docs/rules.md."""
-        learnt = learn(Learning(**options), self._space.asked_with(seed, progress))
+        """If-then rules, by the `learner` "reduct", "concise", "cover", "ensemble" or "monotone"."""
+        learning = Learning(**options)
+        learnt = learn(learning, space_for(learning, self._space.asked_with(seed, progress)))
         warn_of_weak_rules(learnt, options.get("target") is not None)
         return RuleSet(learnt)
 
-    @_question
+    @_any_likeness
     def evaluate(
         self,
         *,
@@ -493,8 +530,9 @@ class DecisionTable:
         **options: Any,
     ) -> Evaluation:
         """The accuracy of `rules(**options)` over stratified folds, or on a `test` source."""
-        space = self._space.asked_with(seed, progress)
-        evaluator = Evaluator(space, Learning(**options), is_majority(default))
+        learning = Learning(**options)
+        space = space_for(learning, self._space.asked_with(seed, progress))
+        evaluator = Evaluator(space, learning, is_majority(default))
         if test is None and test_table is not None and (test := self._database) is None:
             raise OptionError("test_table names a table of a database. For a file or a frame, give test.")
         if test is None:

@@ -2,13 +2,20 @@
 
 from collections.abc import Callable
 from copy import copy
+from dataclasses import replace
 from functools import cache
+from typing import cast
 
 from rsql.counting.counters import Counters
+from rsql.counting.granules import GranuleScorer
 from rsql.counting.protocol import EqualityCounter, Tally
+from rsql.data.comparisons import Comparisons
 from rsql.data.dataset import Dataset
+from rsql.data.in_engine import SqlDataset
 from rsql.data.preparing import prepare
 from rsql.errors import InputError, Notice, OptionError, silenced, warn
+from rsql.goals import goal_under
+from rsql.registry import GINI_BY_DEFAULT
 from rsql.search.goal import Extremes, Goal, Margin, Progress, no_progress
 from rsql.sources.reading import Reading
 from rsql.sources.source import Origin, Source
@@ -19,12 +26,43 @@ class Workspace:
         self.dataset, self.engine = dataset, dataset.engine
         self.origin_engine = self.engine  # for a sample, where the whole table lives
         self.seed, self.progress = check_seed(seed), progress or no_progress
-        self.counters = counters = Counters(dataset)
-        self.extremes = Extremes(len(dataset.names), lambda: counters.main)
+        likeness = dataset.choices.likeness
+        self.relation = (
+            likeness if likeness and likeness.name else None
+        )  # if rows are alike otherwise than by equality
+        self.comparisons = (
+            Comparisons(dataset, likeness) if likeness and isinstance(dataset, SqlDataset) else None
+        )
+        self._counters = counters = Counters(dataset)
+        self._granules = granules = cache(lambda: GranuleScorer(cast(Comparisons, self.comparisons)))
+        self.extremes = Extremes(len(dataset.names), granules if self.relation else lambda: counters.main)
         self.notices: list[Notice] = []
         self.origin, self.reading = Origin(), Reading()
         self.every_row = dataset.source  # with those that lack a decision
         self.whole: Callable[[], Workspace] | None = None  # the table that this one is a sample of
+
+    @property
+    def granules(self) -> GranuleScorer:
+        return self._granules()
+
+    @property
+    def counters(self) -> Counters:
+        self.need_equality("This work")
+        return self._counters
+
+    def need_equality(self, work: str, reason: str = "it needs classes of equal rows") -> None:
+        if self.relation:
+            raise self.relation.refuse(work, reason)
+
+    def by_equality(self) -> "Workspace":
+        """The same table, with rows alike only when they are equal."""
+        if not self.relation:
+            return self
+        space, dataset = copy(self), copy(self.dataset)
+        dataset.choices = replace(dataset.choices, likeness=None)
+        space.dataset, space.relation, space.comparisons, space.whole = dataset, None, None, None
+        space.extremes = Extremes(len(dataset.names), lambda: self._counters.main)
+        return space
 
     @property
     def counter(self) -> EqualityCounter:
@@ -33,10 +71,12 @@ class Workspace:
     def goal(
         self,
         criterion: str | None = None,
-        measure: str = "gini",
+        measure: str = GINI_BY_DEFAULT,
         margin: Margin = 0,
         exceptions: Margin | None = None,
     ) -> Goal:
+        if self.relation:
+            return goal_under(self.relation, self.extremes, criterion, measure, margin, exceptions)
         goal = Goal(self.extremes, criterion, measure, margin, exceptions)
         if exceptions is not None:
             self.need_decision("--exceptions")

@@ -185,7 +185,9 @@ def mysql(started):
 
 @pytest.fixture
 def trino(started):
-    return more_servers.Trino(started(more_servers.trino_server))
+    return more_servers.Trino(
+        started(more_servers.trino_server, "-XX:TieredStopAtLevel=1")
+    )  # short statements
 
 
 @pytest.fixture
@@ -193,14 +195,6 @@ def store(started):
     return started(more_servers.s3_server)
 
 
-@pytest.fixture(
-    params=[
-        "duck",
-        "postgres",
-        "mariadb",
-        "mysql",
-        *(pytest.param(n, marks=getattr(pytest.mark, n)) for n in ("spark", "trino")),
-    ]
-)
+@pytest.fixture(params=servers.EVERY_ENGINE)
 def engine(request):
     return request.getfixturevalue(request.param)

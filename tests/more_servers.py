@@ -120,7 +120,7 @@ class MySql(DuckDB):
 
 
 @contextmanager
-def trino_server():
+def trino_server(*java_options):
     """Yields its port. It has the catalog `memory`, in which reader may only SELECT."""
     import trino
 
@@ -161,7 +161,7 @@ def trino_server():
             "-Xmx4G",
             "-Djdk.attach.allowAttachSelf=true",
         ]
-        command += ["-XX:+UseG1GC", "-Dconfig=config.properties", "io.trino.server.TrinoServer"]
+        command += [*java_options, "-Dconfig=config.properties", "io.trino.server.TrinoServer"]
         with running(command, lambda: listens(port) and answers(), folder):
             yield port
 

@@ -12,11 +12,17 @@ from itertools import count
 from pathlib import Path
 
 import pyarrow as pa
+import pytest
 
 from rsql.engines.dialects import dialect_named
 
 DUCKDB, POSTGRES, SPARK = map(dialect_named, ("duckdb", "postgres", "spark"))
 PASSWORD = "s3cret-reader"
+EVERY_ENGINE = ["duck", "postgres", "mariadb", "mysql"]
+EVERY_ENGINE += [
+    pytest.param("spark", marks=pytest.mark.spark),
+    pytest.param("trino", marks=pytest.mark.trino),
+]
 _numbers = count()
 
 

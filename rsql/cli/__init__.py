@@ -6,6 +6,5 @@ from rsql.cli.app import main
 
 __all__ = ["main"]
 
-# In the order that --help lists them.
 for _commands in ("explain", "report", "dependencies", "tables", "reducts", "clusters", "rules", "plain_sql"):
     import_module(f"rsql.cli.{_commands}")

@@ -10,18 +10,38 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable
+from copy import copy
 from dataclasses import fields, is_dataclass
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 import typer
 import typer.core
 
-from rsql.cli.options import ColumnOptions, Output, SourceArgument, SourceOptions
+from rsql.cli.options import ColumnOptions, Output, RelationOptions, SourceArgument, SourceOptions
 from rsql.cli.session import Session, say
 from rsql.errors import InputError, RsqlError, RsqlWarning
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_COMMANDS = {
+    "What decides the outcome?": "explain report rules predict evaluate",
+    "What determines what, and which rows break it?": "dependencies verify exceptions keys",
+    "Which columns are enough for these rows?": "reduct reducts core check",
+    "Which rows are certain, and which conflict?": "inspect dependency approximate conflicts classes",
+    "Which columns can stand in for each other?": "cluster substitutes compare",
+    "How do I ask this in my own SQL?": "sql macros",
+}
+_BEYOND_EQUALITY = (
+    "dependency",
+    "approximate",
+    "conflicts",
+    "core",
+    "check",
+    "reduct",
+    "reducts",
+    "rules",
+    "evaluate",
+)
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000  # imports make many that live on, and each collection visits them
 _ASCII = {"─": "-", "≠": "<>", "≤": "<=", "≥": ">=", "→": "->", "↔": "<->", "×": "x", "…": "..."}
 
@@ -40,7 +60,9 @@ class _WithoutTypes:
 class _Command(_WithoutTypes, typer.core.TyperCommand): ...
 
 
-class _Group(_WithoutTypes, typer.core.TyperGroup): ...
+class _Group(_WithoutTypes, typer.core.TyperGroup):
+    def list_commands(self, context: Any) -> list[str]:
+        return " ".join(_COMMANDS.values()).split()
 
 
 app = typer.Typer(
@@ -70,22 +92,32 @@ def _root(
     pass
 
 
-def _parameters(group: Any) -> list[inspect.Parameter]:
+def _parameters(group: Any, *, hidden: bool = False) -> list[inspect.Parameter]:
+    def annotation(declared: Any) -> Any:
+        kind, option = get_args(declared)
+        option = copy(option)
+        option.hidden = hidden
+        return Annotated[kind, option]
+
     return [
         inspect.Parameter(
-            field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=field.type
+            field.name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=field.default,
+            annotation=annotation(field.type),
         )
         for field in fields(group)
     ]
 
 
-def command(*groups: type, name: str | None = None) -> Callable[[F], F]:
+def command(*groups: type) -> Callable[[F], F]:
     """Register a command. Its function takes a `Session`, then its own options and groups of options.
 
     `groups` are those that the session uses. What the function returns is printed or written.
     """
 
     def register(function: F) -> F:
+        name = function.__name__
         declared = list(inspect.signature(function).parameters.values())[1:]
         grouped = {
             parameter.name: parameter.annotation
@@ -99,7 +131,8 @@ def command(*groups: type, name: str | None = None) -> Callable[[F], F]:
             source = inspect.Parameter("source", inspect.Parameter.KEYWORD_ONLY, annotation=SourceArgument)
             parameters.append(source)
         for group in (*grouped.values(), *groups):
-            parameters += _parameters(group)
+            # A command that only refuses them, with the reason, need not list them.
+            parameters += _parameters(group, hidden=group is RelationOptions and name not in _BEYOND_EQUALITY)
 
         def run(**given: Any) -> None:
             def take(group: Any) -> Any:
@@ -112,18 +145,21 @@ def command(*groups: type, name: str | None = None) -> Callable[[F], F]:
             source = given["source"] if any(p.name == "source" for p in declared) else given.pop("source", "")
             with Session(source or "", shared) as session:
                 session.check_files(inputs, outputs)
+                if RelationOptions in groups and name not in (*_BEYOND_EQUALITY, "inspect"):
+                    session.need_equality(name)
                 session.present(function(session, **given))
 
         vars(run).update(__signature__=inspect.Signature(parameters))
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        app.command(name or function.__name__, cls=_Command, help=function.__doc__)(run)
+        [question] = (question for question, names in _COMMANDS.items() if name in names.split())
+        app.command(name, cls=_Command, help=function.__doc__, rich_help_panel=question)(run)
         return function
 
     return register
 
 
 def table_command(function: F) -> F:
-    return command(ColumnOptions, SourceOptions, Output)(function)
+    return command(ColumnOptions, RelationOptions, SourceOptions, Output)(function)
 
 
 def _interrupt(*_: object) -> None:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, CallbackParam, Context, Option
+
+from rsql.registry import NotGiven
 
 
 def _panel(title: str) -> Any:
@@ -14,7 +16,7 @@ def _panel(title: str) -> Any:
 
 
 _columns, _file, _engine, _output = map(_panel, ("Rows and columns", "Reading a file", "Engine", "Output"))
-_clusters = _panel("Clusters")
+_clusters, _relation = _panel("Clusters"), _panel("Beyond equality")
 
 Names = list[str] | None
 
@@ -22,7 +24,7 @@ SourceArgument = Annotated[
     str,
     Argument(
         metavar="SOURCE",
-        help="A file, a glob, - for standard input, a database file, or a postgresql:// or sc:// URL.",
+        help="A file, a folder, a glob, - for standard input, or the URL of a database or an object store.",
     ),
 ]
 Using = Annotated[Names, Option("--using", metavar="COLUMNS", help="The attributes to use (default: all).")]
@@ -44,13 +46,27 @@ Criterion = Annotated[
         help="What must be kept: discernibility (default), gini (under a margin), dependency or entropy.",
     ),
 ]
+
+
+def _marking_the_default(context: Context, parameter: CallbackParam, value: str) -> str:
+    source = context.get_parameter_source(parameter.name or "")
+    return NotGiven(value) if source and source.name == "DEFAULT" else value
+
+
 MeasureOption = Annotated[
-    str, Option(metavar="NAME", help="What ranks candidates: gini, entropy, dependency or discernibility.")
+    str,
+    Option(
+        metavar="NAME",
+        callback=_marking_the_default,
+        help="What ranks candidates: gini, entropy, dependency or discernibility.",
+    ),
 ]
 MaxConditions = Annotated[
     int | None, Option(metavar="N", help="The most conditions in a concise rule (default: 4).")
 ]
-DialectOption = Annotated[str | None, Option(metavar="NAME", help="duckdb, postgres, spark or sqlite.")]
+DialectOption = Annotated[
+    str | None, Option(metavar="NAME", help="duckdb, postgres, mysql, mariadb, trino, spark or sqlite.")
+]
 TimeLimit = Annotated[float | None, Option(metavar="SECONDS", help="Stop after this long (default: 60).")]
 SkipNull = Annotated[bool, Option("--skip-null", help="A row with a NULL on the left is no exception.")]
 Save = Annotated[str | None, Option(metavar="FILE", help="Save it as JSON.")]
@@ -95,6 +111,28 @@ class ColumnOptions:
         None
     )
     seed: Annotated[int, _columns(metavar="N", help="For all that is drawn at random.")] = 0
+
+
+@dataclass
+class RelationOptions:
+    gain: Annotated[Names, _relation(metavar="COLUMNS", help="Dominance: more of these is better.")] = None
+    cost: Annotated[Names, _relation(metavar="COLUMNS", help="Less of these is better.")] = None
+    levels: Annotated[
+        Names, _relation(metavar="COLUMN=WORST,...,BEST", help="Order a text column, or the decision.")
+    ] = None
+    epsilon: Annotated[
+        str | None,
+        _relation(metavar="SHARE", help="The share of the rows outside a union that may violate it."),
+    ] = None
+    missing: Annotated[
+        Names, _relation(metavar="[COLUMN=]MEANING", help="What NULL is: a value (default), lost, or any.")
+    ] = None
+    radius: Annotated[
+        Names, _relation(metavar="[COLUMN=]SHARE", help="Numbers within this share of their range are alike.")
+    ] = None
+    max_pairs: Annotated[
+        float, _relation(metavar="N", help="The most pairs of rows that a count may compare.")
+    ] = 2e9
 
 
 @dataclass

@@ -5,13 +5,13 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from rsql.cli.app import command
-from rsql.cli.options import ColumnOptions, DialectOption, SourceOptions, Using
+from rsql.cli.options import ColumnOptions, DialectOption, RelationOptions, SourceOptions, Using
 from rsql.cli.session import Session
 from rsql.cli.tables import Concept, ThresholdOptions, Value
 from rsql.errors import InputError
 
 
-@command(ColumnOptions, SourceOptions)
+@command(ColumnOptions, RelationOptions, SourceOptions)
 def sql(
     session: Session,
     thresholds: ThresholdOptions,

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 from typer import Option
 
 from rsql.cli.app import command
-from rsql.cli.options import ColumnOptions, Printing, SourceOptions
+from rsql.cli.options import ColumnOptions, Printing, RelationOptions, SourceOptions
 from rsql.cli.session import Session, say
 from rsql.errors import silenced
 
 
-@command(ColumnOptions, SourceOptions, Printing)
+@command(ColumnOptions, RelationOptions, SourceOptions, Printing)
 def report(
     session: Session,
     output: Annotated[str, Option("--output", "-o", metavar="FILE", help="The page.")] = "report.html",

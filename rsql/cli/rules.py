@@ -35,7 +35,7 @@ class LearningOptions:
         str,
         Option(
             metavar="NAME",
-            help="reduct (exact), concise (as explain), cover (on bins) or ensemble (for wide tables).",
+            help="reduct (exact), concise (as explain), cover (on bins), ensemble (for wide tables) or monotone.",
         ),
     ] = "reduct"
     using: Using = None

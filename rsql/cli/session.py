@@ -9,8 +9,18 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 import rsql
-from rsql.cli.options import ColumnOptions, Output, Printing, SourceOptions
-from rsql.errors import InputError, Notice, RsqlError, UnwritableError, listening, printable, silenced, warn
+from rsql.cli.options import ColumnOptions, Output, Printing, RelationOptions, SourceOptions
+from rsql.errors import (
+    InputError,
+    Notice,
+    OptionError,
+    RsqlError,
+    UnwritableError,
+    listening,
+    printable,
+    silenced,
+    warn,
+)
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -84,8 +94,17 @@ class Session:
         return options | {"trace": self._trace if self._output.show_sql else None}
 
     def open(self, **changes: Any) -> "rsql.DecisionTable":
-        options = self.options(ColumnOptions, SourceOptions) | changes
+        options = self.options(ColumnOptions, RelationOptions, SourceOptions) | changes
         return self._resources.enter_context(rsql.open(self.source, progress=self.progress, **options))
+
+    def need_equality(self, command: str) -> None:
+        options, defaults = vars(self._groups[RelationOptions]), vars(RelationOptions())
+        given = [name for name, value in options.items() if value != defaults[name] and value != ["value"]]
+        if given:
+            raise OptionError(
+                f"`{command}` has no meaning under --{given[0].replace('_', '-')}: it needs classes of equal rows.",
+                code="needs_equality",
+            )
 
     def open_for_concise(self) -> "rsql.DecisionTable":
         with silenced("near_key"):  # it sets ids aside, and needs no bins

@@ -38,6 +38,8 @@ class Narrowing:
         drops, within = _words(self.drop), _words(self.within)
         for name in drops:
             check_choice("drop", name, DROPS)
+        if any(getattr(self, option) is not None for option in NARROWING):
+            space.need_equality("A search by clusters or --screen")
         clusterer = Clusterer(space, self.screen)
         if self.clusters is None and self.groups is None:
             clustered = method in DRAWING and DRAWING[method].unclustered

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from rsql.data.attributes import ORDERED, TEMPORAL, Binning, seconds
+from rsql.data.likeness import Likeness
 from rsql.errors import OptionError, check_choice, some
 from rsql.sources.deriving import columns_read
 from rsql.sources.reading import texts
@@ -16,6 +17,7 @@ Discretize = str | Iterable[str] | Mapping[str, str] | None
 SUPERVISED = ("mdl", "discernibility")
 METHODS = ("sigma", "quantile", "width", "cuts", "top", *SUPERVISED)
 MOST_BINS = 1_000
+MOST_PAIRS = 2e9
 FEW_VALUES = 10  # a column with no more is binned only when named
 
 
@@ -44,6 +46,8 @@ class Choices:
     categorical: frozenset[str] = frozenset()
     learnt: Mapping[str, Binning] = field(default_factory=dict)  # from other rows, and applied as they are
     weight: str | None = None
+    likeness: Likeness | None = None
+    max_pairs: float = MOST_PAIRS  # that one count under a likeness may compare
 
     @property
     def columns(self) -> list[str]:

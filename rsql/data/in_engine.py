@@ -168,8 +168,11 @@ class SqlDataset(Dataset):
             self.engine.query("plumbing/coding/values", source=self.relation.sql, field=field).column(0)
         )
 
-    def coded(self, positions: Sequence[int], *, ordered: bool = False) -> Statement:
-        """The codes of these attributes, as c0, c1, ... by position; the decision, as d; any weight, as n."""
+    def coded(
+        self, positions: Sequence[int], *, ordered: bool = False, carried: Sequence[str] = ()
+    ) -> Statement:
+        """The codes of these attributes, as c0, c1, ... by position; the decision, as d; any weight, as n;
+        and the `carried` expressions, as t0, t1, ..."""
         columns = self._pairs([self.attribute(position) for position in positions])
         return self.engine.render(
             "plumbing/coding/coded",
@@ -177,6 +180,7 @@ class SqlDataset(Dataset):
             attributes=dict(zip(positions, columns, strict=True)),
             decisions=self._pairs(self.decisions),
             ordered=ordered,
+            carried=carried,
             weight=self._weight,
         )
 

@@ -1,5 +1,7 @@
 """Prepare a table in the way that its shape calls for, and say what the user should know about it."""
 
+from collections.abc import Collection
+
 from rsql.data import discerning
 from rsql.data.attributes import ORDERED
 from rsql.data.choices import Choices
@@ -9,6 +11,8 @@ from rsql.data.in_engine import SqlDataset
 from rsql.errors import InputError, counted, some, warn
 from rsql.sources import source as sources
 from rsql.sources.source import Sheet, Source
+
+_MOST_COMPARED = 256
 
 
 def prepare(source: Source, choices: Choices) -> Dataset:
@@ -35,6 +39,11 @@ def prepare(source: Source, choices: Choices) -> Dataset:
 
 def code(source: Source, choices: Choices, *, exact: bool = False) -> Dataset:
     width = len(choices.attributes)
+    if choices.likeness and choices.likeness.name:
+        if width > _MOST_COMPARED:
+            message = f"Under {choices.likeness.name}, name at most {_MOST_COMPARED} attributes with -a."
+            raise InputError(message)
+        return SqlDataset(source, choices, exact=exact)
     wide = width > sources.MOST_BOUND_COLUMNS and source.engine.can.arrow
     if wide and (isinstance(source, Sheet) or source.count_rows()[0] * width <= sources.MOST_CELLS_IN_MEMORY):
         return ArrowDataset(source, choices)
@@ -50,11 +59,14 @@ def is_measurement(kind: str) -> bool:
     return kind in ORDERED and kind != "integer"
 
 
-def warn_of_columns(dataset: Dataset) -> None:
+def warn_of_columns(dataset: Dataset, by_size: Collection[int] = ()) -> None:
+    """The attributes `by_size` are compared by order or distance, and so need no bins."""
     identifying = [
         dataset.names[position]
         for position, size in enumerate(dataset.sizes)
-        if nearly_identifies(size, dataset.rows) and not dataset.is_binned(position)
+        if nearly_identifies(size, dataset.rows)
+        and not dataset.is_binned(position)
+        and position not in by_size
     ]
     if identifying:
         kinds = {dataset.source.kinds[name] for name in identifying}

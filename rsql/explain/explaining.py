@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from rsql.errors import warn
 from rsql.explain import cautions, framing, judging
 from rsql.explain.drivers import drivers
 from rsql.explain.explanation import Explanation
@@ -22,6 +23,8 @@ from rsql.rules.model import Model
 from rsql.rules.rule_set import RuleSet
 from rsql.workspace import Workspace
 
+_FEW_ROWS_FOR_A_CLUSTER = 1_000_000
+
 
 def explain(space: Workspace, options: Learning, test: Any, reading: dict[str, Any]) -> Explanation:
     space.need_decision("explain")
@@ -34,6 +37,12 @@ def explain(space: Workspace, options: Learning, test: Any, reading: dict[str, A
     if focus is not None and outcomes.counts[focus] < RARE * dataset.rows:  # else no rule would ever name it
         outcomes = replace(outcomes, target=focus)
 
+    if space.engine.can.shared_scans and dataset.stored_rows < _FEW_ROWS_FOR_A_CLUSTER:
+        warn(
+            "slow_server",
+            f"explain asks hundreds of questions, and each has a fixed cost in {space.engine.dialect.title}. "
+            "On so few rows, --pull gives the same answer far sooner.",
+        )
     with space.engine.scope(), ExitStack() as resources:
         concise = Concise(space, outcomes, dataset.positions(None), options.max_rules, options.max_conditions)
         aside = framing.left_out_earlier(space) | concise.set_aside

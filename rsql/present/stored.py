@@ -11,7 +11,7 @@ from rsql.present.output import StrPath, replacing
 
 T = TypeVar("T")
 
-VERSIONS = {"model": 2, "clustering": 1, "checks": 1}
+VERSIONS = {"model": 3, "clustering": 1, "checks": 1}
 
 
 def save(path: StrPath, kind: str, content: Mapping[str, Any], listing: str | None = None) -> None:

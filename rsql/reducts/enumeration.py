@@ -15,7 +15,7 @@ from rsql.present.display import Grid
 from rsql.present.results import Result
 from rsql.reducts.family import STOPS, Family, Member
 from rsql.regions.exceptions import recurring_exceptions
-from rsql.registry import Entry, Registry
+from rsql.registry import GINI_BY_DEFAULT, Entry, Registry
 from rsql.search.exhaustive import AllReducts
 from rsql.search.goal import Goal, Margin
 from rsql.search.growth import Growth
@@ -51,7 +51,7 @@ class FamilySearch(Narrowing):
     time_limit: float | None = None
     found: Callable[[Member], object] | None = None  # told of each reduct at once
     criterion: str | None = None
-    measure: str = "gini"
+    measure: str = GINI_BY_DEFAULT
     margin: Margin = 0
     exceptions: Margin | None = None
 
@@ -73,7 +73,7 @@ class FamilySearch(Narrowing):
         reducts = tuple(Member(space.dataset.named(attributes)) for attributes, _ in members)
         ks = tuple(space.k(tally) for _, tally in members)
         family = Family(
-            reducts, method, goal.criterion.name, float(goal.margin), ks, self.measure, self.candidates
+            reducts, method, goal.criterion.name, float(goal.margin), ks, goal.measure.name, self.candidates
         )
         if goal.exceptions is None:
             return family

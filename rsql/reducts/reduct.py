@@ -1,6 +1,6 @@
 """One reduct, with the record of how it was found."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -81,6 +81,7 @@ class Reduct(Result):
     fetched_rows: int | None = None
     memorises: bool = False  # whether it leaves about one row a class
     exceptions: int | None = None  # if they were allowed: the rows that their class outvotes
+    gammas: Mapping[str, float | None] | None = None  # under each meaning of NULL, if it was given one
     _explain: bool = False
 
     def __iter__(self) -> Iterator[str]:

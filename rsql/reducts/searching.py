@@ -14,7 +14,8 @@ from rsql.errors import OptionError, OutOfTime, check_at_least, some, warn
 from rsql.reducts.by_witnesses import by_witnesses
 from rsql.reducts.enumeration import allowed_seconds
 from rsql.reducts.reduct import Reduct, steps_of
-from rsql.registry import Entry, Registry
+from rsql.regions.blanks import gammas_of, warn_if_leaning
+from rsql.registry import GINI_BY_DEFAULT, Entry, Registry
 from rsql.search import chance
 from rsql.search.chance import Verdict
 from rsql.search.core import core
@@ -51,7 +52,7 @@ class Search(Narrowing):
 
     method: str = "greedy"
     criterion: str | None = None
-    measure: str = "gini"
+    measure: str = GINI_BY_DEFAULT
     margin: Margin = 0
     exceptions: Margin | None = None
     core_first: bool = False
@@ -64,21 +65,26 @@ class Search(Narrowing):
     def run(self, space: Workspace) -> Reduct:
         method = METHODS.choose(self.method, self)
         check_at_least("explain", self.explain, 0)
+        if method.needs_equality:
+            space.need_equality(f"--method {self.method}")
         goal = space.goal(self.criterion or method.criterion, self.measure, self.margin, self.exceptions)
         start, chosen, figures = method.search(self, space, goal)
         whole, figures = space.whole() if space.whole else None, dict[str, Any](stopped="holds") | figures
         figures.setdefault("margin", float(goal.margin))
+        gammas = gammas_of(space, chosen)
+        warn_if_leaning(space, chosen, gammas)
         return Reduct(
             attributes=space.dataset.named(chosen),
             method=self.method,
             criterion=goal.criterion.name,
-            measure=self.measure,
+            measure=goal.measure.name,
+            gammas=gammas,
             rows=space.dataset.rows,
             considered=len(space.dataset.names),
             start=space.dataset.named(start),
             pruned=self.prune,
             all_rows=whole.dataset.rows if whole else None,
-            k_all_rows=whole.k(whole.counter.tallies([chosen])[0]) if whole else None,
+            k_all_rows=whole.k(whole.extremes.scorer.tallies([chosen])[0]) if whole else None,
             exceptions=None if self.exceptions is None else goal.tallies([chosen])[0]["exceptions"],
             _explain=bool(self.explain),
             **figures,
@@ -97,7 +103,7 @@ class Search(Narrowing):
 
 
 def _memorises(space: Workspace, growth: Growth, verdicts: list[Verdict]) -> bool:
-    if not space.dataset.decisions or not growth.chosen:
+    if not space.dataset.decisions or not growth.chosen or space.relation:
         return False
     enough = space.dataset.rows / _FEW_ROWS_A_CLASS
     if verdicts and (
@@ -163,7 +169,7 @@ def _shortest(options: Search, space: Workspace, goal: Goal) -> Outcome:
 
 
 def _judged(space: Workspace, start: Attributes, growth: Growth, tried: list[int]) -> list[Verdict]:
-    if not space.dataset.decisions:
+    if not space.dataset.decisions or space.relation:
         return []
     picked = [pick.attribute for pick in growth.picks]
     verdicts = chance.judge(space.counter, (*start, *picked), tried)
@@ -208,14 +214,15 @@ def _probed(options: Search, space: Workspace, goal: Goal) -> Outcome:
 class SearchMethod(Entry):
     search: Callable[[Search, Workspace, Goal], Outcome]
     criterion: str | None = None  # its default, if not the usual one
+    needs_equality: bool = False
 
 
 METHODS = Registry(
     "method",
     SearchMethod("greedy", (*NARROWING, "exceptions", "core_first", "prune", "explain"), _grown),
-    SearchMethod("witness", ("exceptions", "prune"), _witnessed),
+    SearchMethod("witness", ("exceptions", "prune"), _witnessed, needs_equality=True),
     SearchMethod("ordered", (*NARROWING, "exceptions", "core_first", "prune", "explain", "order"), _grown),
-    SearchMethod("probe", (*NARROWING, "core_first", "explain"), _probed, "gini"),
+    SearchMethod("probe", (*NARROWING, "core_first", "explain"), _probed, "gini", needs_equality=True),
     SearchMethod("shortest", ("exceptions", "explain", "time_limit"), _shortest),
     refused=(*NARROWING, "exceptions", "order", "time_limit"),
 )

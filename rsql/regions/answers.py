@@ -1,7 +1,7 @@
 """Classes, approximations, conflicts and dependency."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
@@ -28,9 +28,11 @@ class Dependency(Result):
     discerned: int
 
     def to_arrow(self) -> pa.Table:
-        figures = {name: value for name, value in asdict(self).items() if name != "attributes"}
+        figures: dict[str, Any] = {
+            name: value for name, value in vars(self).items() if isinstance(value, int | float)
+        }
         if self.pairs >= 2**63:
-            figures |= {"pairs": Decimal(self.pairs), "discerned": Decimal(self.discerned)}
+            figures |= {name: Decimal(figures[name]) for name in list(figures)[4:]}
         return pa.Table.from_pylist([figures])
 
     def _parts(self) -> list[str | Grid]:
@@ -205,11 +207,15 @@ def conflicts(space: Workspace, using: Columns, ids: Columns) -> Conflicts:
     return Conflicts(space.dataset.named(positions), rows, count, involved)
 
 
+def check_one_set(value: Any, concept: str | None) -> None:
+    if (value is None) == (concept is None):
+        raise InputError("Give the set to approximate as either a value of the decision or a concept in SQL.")
+
+
 def approximate(
     space: Workspace, using: Columns, value: Any, concept: str | None, ids: Columns, thresholds: Thresholds
 ) -> Approximation:
-    if (value is None) == (concept is None):
-        raise InputError("Give the set to approximate as either a value of the decision or a concept in SQL.")
+    check_one_set(value, concept)
     dataset = space.dataset
     positions = dataset.positions(using)
     terms = listed_terms(dataset, positions, id_columns(space, ids), concept)

@@ -71,13 +71,15 @@ class Listing:
         schema = rows.schema.empty_table().rename_columns(self.names).schema
         return pa.RecordBatchReader.from_batches(schema, (batch.rename_columns(self.names) for batch in rows))
 
+    def stored_rows(self) -> int:
+        listed = f"({self.engine.render(self.template, **self.context, limit=None)}) AS listed"
+        return int(self.engine.rows("plumbing/source/count", source=listed, fields=[], weight=None)[0][0])
+
     def grid(self, total: int, rows: int = SHOWN_ROWS, leading: Sequence[str] = ()) -> Grid:
         """The `leading` columns move up to follow the first."""
         with self.engine.turn():
             head = self.engine.query(self.template, **self.context, limit=rows).rename_columns(self.names)
-            if self.weighted:
-                listed = f"({self.engine.render(self.template, **self.context, limit=None)}) AS listed"
-                total = self.engine.rows("plumbing/source/count", source=listed, fields=[], weight=None)[0][0]
+            total = self.stored_rows() if self.weighted else total
         return Grid(
             head.select(list(dict.fromkeys([self.names[0], *leading, *self.names]))), self.theirs, total
         )

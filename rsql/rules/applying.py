@@ -8,6 +8,7 @@ from rsql.data.attributes import Attribute
 from rsql.engines.dialects import Dialect, Statement
 from rsql.engines.kinds import SPELLED, Field
 from rsql.errors import InputError
+from rsql.present.display import show
 from rsql.rules import lookup
 from rsql.rules.model import Model, ModelColumn
 from rsql.rules.writing import Writer
@@ -57,6 +58,20 @@ class Application:
         self.relation = source.relation([*names, *also, *texts(weight)])
         self.weight = self.relation.weight(weight)
         self._fields, self.voting = self._fields_of(model), model.votes
+        self._check_orders()
+
+    def _check_orders(self) -> None:
+        dialect = self.engine.dialect
+        for place, test in Writer(self.model, dialect, self._fields).readable().items():
+            x = dialect.expand("values.value", self._fields[place])
+            for (value,) in self.engine.rows(
+                "algorithms/rules/unreadable", x=x, test=test, source=self.relation.sql
+            ):
+                raise InputError(
+                    f'"{self.model.columns[place].name}" holds {show(value)}, which has no place in the order that '
+                    "the rules know. Leave such rows out with --filter.",
+                    code="unlisted_level",
+                )
 
     def _fields_of(self, model: Model) -> list[Field]:
         dialect = self.engine.dialect
@@ -118,13 +133,15 @@ class Application:
         listed = sum(len(codes) for rule in model.rules for codes in rule.conditions.values())
         large = len(model.rules) > _MOST_RULES_IN_A_CASE or listed > _MOST_VALUES_IN_A_CASE
         # On a user's connection DuckDB may reorder the rows of a CASE; the lookup numbers them.
-        if engine.can.arrow and model.columns and (large or engine.borrowed):
+        if engine.can.arrow and model.columns and not model.unions and (large or engine.borrowed):
             context |= lookup.tables(engine.local("This"), model, self._fields)
             return engine.render("fast/looked_up", **context, voting=self.voting)
         if self.voting:
             scores = Writer(model, engine.dialect, self._fields).scores()
             return engine.render("algorithms/rules/vote", **context, scores=scores)
-        return engine.render("algorithms/rules/first_match", **context, rule=self.rule_number())
+        return engine.render(
+            "algorithms/rules/first_match", **context, rule=self.rule_number(), numbered=engine.borrowed
+        )
 
     def counts(self, carried: Sequence[str] = (), *, shares: Sequence[int] = ()) -> list[tuple[Any, ...]]:
         """For each combination of the carried values, an answer and any `shares` of votes: its rows."""

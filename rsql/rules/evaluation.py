@@ -186,7 +186,7 @@ class Evaluator:
             scores[group, :-1] = by_rule[-1] if answer is None else shares or by_rule[answer]
         if ranked := ranking(counts, scores, len(places), target):
             self._rankings.append((ranked, int(counts.sum())))
-        self._rules.append(len(model.rules))
+        self._rules.append(len(model.shown_rules))
 
     def _seen_as(self, decision: Any) -> Any:
         """With a target there are two answers: it, and anything else."""

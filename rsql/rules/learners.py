@@ -22,6 +22,7 @@ from rsql.rules.concise.outcomes import MOST_OUTCOMES, Outcomes
 from rsql.rules.cover import Bounds, Cover
 from rsql.rules.merging import rules_of
 from rsql.rules.model import Model, build
+from rsql.rules.monotone.learner import learn_monotone
 from rsql.search.goal import Goal, Margin
 from rsql.search.probe import Probe
 from rsql.search.proposers import DRAWING, Pool
@@ -168,11 +169,16 @@ def _concise(options: Learning, space: Workspace) -> Model:
         return Concise(space, outcomes, using, options.max_rules, options.max_conditions).learn()
 
 
+def _monotone(options: Learning, space: Workspace) -> Model:
+    return learn_monotone(space, space.dataset.positions(options.using))
+
+
 @dataclass(frozen=True)
 class Learner(Entry):
     learn: Callable[[Learning, Workspace], Model]
     in_order: bool = False  # as a Model's
     votes: bool = False
+    by_dominance: bool = False
 
 
 _SEARCHING, _BOUNDS = (
@@ -185,5 +191,6 @@ LEARNERS = Registry(
     Learner("cover", _BOUNDS, _on_codes(_cover), in_order=True),
     Learner("concise", ("target", "max_rules", "max_conditions"), _concise, in_order=True),
     Learner("ensemble", (*_SEARCHING, "measure", "n", "candidates"), _on_codes(_ensemble), votes=True),
+    Learner("monotone", (), _monotone, in_order=True, by_dominance=True),
     refused=(*_SEARCHING, *_BOUNDS, "max_conditions", "n", "candidates"),
 )

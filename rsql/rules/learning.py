@@ -8,6 +8,25 @@ from rsql.rules.learners import LEARNERS, Learning
 from rsql.sources.deriving import columns_read
 from rsql.workspace import Workspace
 
+_FEW_RULES = 10
+
+
+def space_for(options: Learning, space: Workspace) -> Workspace:
+    """The table as this learner reads it."""
+    relation = space.relation
+    if not relation or LEARNERS[options.learner].by_dominance:
+        return space
+    if relation.is_dominance:
+        raise relation.refuse(
+            f"--learner {options.learner}", "its rules know no order. Use --learner monotone"
+        )
+    if relation.is_neighbourhood:
+        raise relation.refuse(
+            f"--learner {options.learner}", "a rule needs thresholds. Use --discretize, or `rsql explain`"
+        )
+    warn("null_as_value", "Rules read NULL as a value like any other, so --missing had no effect on them.")
+    return space.by_equality()
+
 
 def learn(options: Learning, space: Workspace) -> model.Model:
     space.need_decision("Learning rules")
@@ -23,8 +42,15 @@ def with_reading(learnt: model.Model, space: Workspace) -> model.Model:
 
 
 def warn_of_weak_rules(learnt: model.Model, targeted: bool) -> None:
-    rules = learnt.rules
-    if learnt.learner == "concise":
+    rules = learnt.shown_rules
+    if learnt.unions:
+        if not rules or 2 * sum(rule.correct == 1 for rule in rules) > max(len(rules), _FEW_RULES):
+            warn(
+                "memorised" if rules else "no_rules",
+                f"{'Most rules rest on a single row' if rules else 'No row is certain, so there is no rule'}. "
+                "On a table with violations, --epsilon 0.05 finds broader rules.",
+            )
+    elif learnt.learner == "concise":
         if not rules:
             warn("no_rules", "No rule beats chance, so every row gets the commonest decision.")
     elif not rules:

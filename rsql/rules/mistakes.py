@@ -70,7 +70,8 @@ def mistakes(
         columns.append(rows["share"])
     else:
         confidences = rows_right(model, counts) / np.maximum(counts.sum(axis=1), 1)
-        columns += [confidences[rule], pa.array(rule + 1, mask=rule == len(model.rules))]
+        numbers = pa.array(rule + 1, mask=rule == len(model.rules))
+        columns += [confidences[rule]] if model.unions else [confidences[rule], numbers]
     names = [*ids, *ours[: len(columns) - len(ids)], *others]
     table = pa.table([*columns, *rows.columns[first_other : len(values)]], names=names)
     count = table.num_rows if weight is None else int(weights_of(table, weight).sum())

@@ -27,6 +27,8 @@ class ModelColumn:
         None  # such as "hour", and the name and kind of the column that it is of
     )
 
+    ordered: bool = False  # its values or bins are in order, and a row that has none of them cannot be judged
+
     @property
     def reads(self) -> str:
         return self.part[1] if self.part else self.name
@@ -56,6 +58,8 @@ class ModelColumn:
     def excluded(self, codes: frozenset[int]) -> list[Any] | None:
         """The values that a condition leaves out, where it reads better by those."""
         missing = len(self.values) - len(codes)
+        if self.ordered:
+            return None
         if isinstance(self.binning, Top):  # every value that it does not list is in its last bin
             reads_better = len(self.binning.values) in codes and missing > 0
         else:
@@ -92,11 +96,24 @@ class ModelColumn:
                 text if by_bins or label == "any" else self._as_inequality(self.binning, min(bins), max(bins))
             )
             return text if len(bins) == len(codes) else f"({text} or missing)"
+        if self.ordered:
+            return f"{self.name} ≤ {show(values[-1])}" if 0 in codes else f"{self.name} ≥ {show(values[0])}"
         excluded = self.excluded(codes)
         shown = [show(value) for value in excluded or values]
         if len(shown) == 1:
             return f"{self.name} {'≠' if excluded else '='} {shown[0]}"
         return f"{self.name} {'not in' if excluded else 'in'} {{{listed(shown, 12)}}}"
+
+
+@dataclass(frozen=True)
+class Unions:
+    """Rules that bound an ordered decision. A row gets the median of the best "at least" that it meets, the worst
+    "at most", and the training rows' own `median`."""
+
+    order: tuple[int, ...]  # the decisions, from the worst
+    median: int  # a place in that order
+    at_least: tuple[CodedRule, ...]  # from the best down
+    at_most: tuple[CodedRule, ...]  # from the worst up
 
 
 @dataclass(frozen=True)
@@ -116,6 +133,12 @@ class Model:
     ignore_case: bool = False
     null: tuple[str, ...] = ()  # what a CSV writes for NULL
     derived: Mapping[str, str] = field(default_factory=dict)  # the SQL of the derived columns that it needs
+    # With these, `rules` only has the training rows of each prediction, in their order.
+    unions: Unions | None = None
+
+    @property
+    def shown_rules(self) -> tuple[CodedRule, ...]:
+        return (*self.unions.at_least, *self.unions.at_most) if self.unions else self.rules
 
     @property
     def places(self) -> dict[tuple[Any, ...], int]:

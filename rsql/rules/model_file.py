@@ -15,7 +15,7 @@ from rsql.present.stored import require
 from rsql.present.values import Beyond
 from rsql.rules.coded import CodedRule
 from rsql.rules.learners import LEARNERS
-from rsql.rules.model import Model, ModelColumn
+from rsql.rules.model import Model, ModelColumn, Unions
 from rsql.sources.deriving import is_formula
 
 _MOMENTS: dict[Kind, Callable[[str], Any]] = {
@@ -31,6 +31,7 @@ _NUMBERS: dict[Kind, Callable[[Any], Any]] = {
     "decimal": Decimal,
 }
 _MOST_ROWS = 10**18
+_SIDES = ("at_least", "at_most")
 
 
 def _written(value: Any) -> Any:
@@ -67,7 +68,11 @@ def _column_to_json(column: ModelColumn) -> dict[str, Any]:
         content |= {"open_cuts": sorted(column.binning.open_cuts)} if column.binning.open_cuts else {}
     elif column.binning:
         content["top"] = list(map(_written, column.binning.values))
-    return content | ({"part": column.part} if column.part else {})
+    return (
+        content
+        | ({"part": column.part} if column.part else {})
+        | ({"ordered": True} if column.ordered else {})
+    )
 
 
 def _column_from_json(content: dict[str, Any]) -> ModelColumn:
@@ -93,7 +98,7 @@ def _column_from_json(content: dict[str, Any]) -> ModelColumn:
         part = (part[0], str(part[1]), part[2])
         require(part[0] in PARTS[part[2]] and kind == "integer", "an unknown part of a date")
     values = tuple(_parsed(value, kind, binning) for value in content["values"])
-    column = ModelColumn(name, kind, binning, values, part)
+    column = ModelColumn(name, kind, binning, values, part, content.get("ordered") is True)
     require(None not in values[:-1], "NULL is not the last value")
     require(not (values and binning) or column.attribute.levels == binning.count, "bins are missing")
     return column
@@ -111,12 +116,33 @@ def to_json(model: Model) -> dict[str, Any]:
         "columns": list(map(_column_to_json, model.columns)),
         "decision": list(map(_column_to_json, model.decision)),
         "decisions": [{"value": list(map(_written, parts)), "rows": rows} for parts, rows in decisions],
-        "rules": [
-            rule._asdict()
-            | {"conditions": [[place, sorted(codes)] for place, codes in rule.conditions.items()]}
-            for rule in model.rules
-        ],
+        "rules": _rules_to_json(model.rules),
+        "unions": model.unions
+        and vars(model.unions) | {side: _rules_to_json(getattr(model.unions, side)) for side in _SIDES},
     }
+
+
+def _rules_to_json(rules: Sequence[CodedRule]) -> list[dict[str, Any]]:
+    return [
+        rule._asdict() | {"conditions": [[place, sorted(codes)] for place, codes in rule.conditions.items()]}
+        for rule in rules
+    ]
+
+
+def _unions_from_json(
+    content: dict[str, Any], columns: Sequence[ModelColumn], predictions: Sequence[CodedRule]
+) -> Unions:
+    order, median = tuple(map(int, content["order"])), int(content["median"])
+    require(
+        sorted(order) == list(range(len(order))) and 0 <= median < len(order), "its decisions have no order"
+    )
+    require(
+        [rule.decision for rule in predictions] == list(order), "its predictions are not those of its order"
+    )
+    at_least, at_most = (
+        tuple(_rule_from_json(rule, columns, len(order)) for rule in content[side]) for side in _SIDES
+    )
+    return Unions(order, median, at_least, at_most)
 
 
 def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:
@@ -128,7 +154,9 @@ def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _rule_from_json(entry: dict[str, Any], columns: Sequence[ModelColumn], decisions: int) -> CodedRule:
+def _rule_from_json(
+    entry: dict[str, Any], columns: Sequence[ModelColumn], decisions: int, least: int = 1
+) -> CodedRule:
     conditions = {int(place): frozenset(map(int, codes)) for place, codes in entry["conditions"]}
     decision, matched, correct, member = (
         int(entry[name]) for name in ("decision", "matched", "correct", "member")
@@ -139,7 +167,7 @@ def _rule_from_json(entry: dict[str, Any], columns: Sequence[ModelColumn], decis
     )
     require(all(in_range) and 0 <= rule.decision < decisions, "a rule names what the model lacks")
     require(
-        0 < rule.correct <= rule.matched <= _MOST_ROWS and 0 <= rule.member < 2**31,
+        least <= rule.correct <= rule.matched <= _MOST_ROWS and 0 <= rule.member < 2**31,
         "a rule's counts do not fit",
     )
     fitting = len(rule.counts) == decisions and min(rule.counts) >= 0 and sum(rule.counts) == rule.matched
@@ -163,10 +191,15 @@ def from_json(content: dict[str, Any]) -> Model:
     require(all(None not in parts for parts in decisions), "a decision is NULL")
     derived = {str(name): sql for name, sql in content["derived"].items()}
     require(all(map(is_formula, derived.values())), "a derived column is more than a formula")
-    rules = tuple(_rule_from_json(entry, columns, len(decisions)) for entry in content["rules"])
+    is_monotone = content["learner"] == "monotone"  # the only kind that version 3 adds
+    rules = tuple(
+        _rule_from_json(entry, columns, len(decisions), int(not is_monotone)) for entry in content["rules"]
+    )
+    unions = _unions_from_json(content["unions"], columns, rules) if is_monotone else None
+    require(not unions or len(unions.order) == len(decisions), "its order lacks a decision")
     learner, named = LEARNERS[content["learner"]], (content["otherwise"], content["target"])
     known = (place is None or (type(place) is int and 0 <= place < len(decisions)) for place in named)
     require(all(known), "its default or its target is no decision")
     applying = learner.in_order, learner.votes, *named
     reading = bool(content["ignore_case"]), tuple(map(str, content["null"])), derived
-    return Model(learner.name, columns, decision, decisions, counts, rules, *applying, *reading)
+    return Model(learner.name, columns, decision, decisions, counts, rules, *applying, *reading, unions)

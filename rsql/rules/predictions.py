@@ -202,7 +202,10 @@ class _Shaper:
         self._scores = [pa.array(shares) for shares in probabilities(model).T[list(scored)]] if scored else []
         self._voting, self._values = model.votes, decision_arrays(model)
         self._decisions = pa.array([rule.decision for rule in model.rules], pa.int32())
-        confidences: list[float | None] = [*(rule.correct / rule.matched for rule in model.rules), None]
+        confidences: list[float | None] = [
+            *(rule.correct / max(rule.matched, 1) for rule in model.rules),
+            None,
+        ]
         if model.otherwise is not None and (rest := rule_counts(model)[-1]).any():
             confidences[-1] = rest[model.otherwise] / rest.sum()
         self._confidences = pa.array(confidences, pa.float64())
@@ -212,7 +215,10 @@ class _Shaper:
             if len(model.decision) == 1
             else [f"predicted {column.name}" for column in model.decision]
         )
-        extra = [] if not details else ["confidence"] if self._voting else ["confidence", "rule"]
+        extra = (
+            [] if not details else ["confidence"] if self._voting or model.unions else ["confidence", "rule"]
+        )
+        self._extra = len(extra)
         self._names = [*ids, *free_names(ours + extra + ["score"] * len(scored), ids)]
 
     def __call__(self, batch: pa.RecordBatch) -> pa.RecordBatch:
@@ -228,6 +234,6 @@ class _Shaper:
             ]
         elif self._details or self._scores:
             places = answers.fill_null(len(self._numbers))
-            columns += [self._confidences.take(places), self._numbers.take(answers)] * self._details
+            columns += [self._confidences.take(places), self._numbers.take(answers)][: self._extra]
             columns += [scores.take(places) for scores in self._scores]
         return pa.RecordBatch.from_arrays(columns, names=self._names)

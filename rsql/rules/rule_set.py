@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
 
@@ -16,6 +16,7 @@ from rsql.present.output import StrPath
 from rsql.present.results import Result
 from rsql.regions.exceptions import Exceptions
 from rsql.rules import model
+from rsql.rules.coded import CodedRule
 from rsql.rules.mistakes import mistakes
 from rsql.rules.model_file import from_json, to_json
 from rsql.rules.predictions import Predictions, decision_arrays, is_majority, open_for
@@ -43,13 +44,14 @@ class Rule:
     lift: float
     certain: bool
     member: int | None  # which reduct of an ensemble it comes from
+    bound: str | None = field(default=None, kw_only=True)  # "at least" or "at most", if it is monotone
 
     @property
     def text(self) -> str:
         return " and ".join(condition.text for condition in self.conditions) or "any row"
 
     def __str__(self) -> str:
-        return f"{self.text} → {show(self.decision)} ({self.support})"
+        return f"{self.text} → {f'{self.bound} ' if self.bound else ''}{show(self.decision)} ({self.support})"
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,18 +85,26 @@ class RuleSet(Result):
                 column.describe(codes, by_bins=learnt.otherwise is None),
             )
 
-        return tuple(
-            Rule(
+        def written(number: int, rule: CodedRule) -> Rule:
+            bound, decisions = None, [rule.decision]
+            if unions := learnt.unions:
+                bound, place = (
+                    "at least" if number < len(unions.at_least) else "at most",
+                    unions.order.index(rule.decision),
+                )
+                decisions = list(unions.order[place:] if bound == "at least" else unions.order[: place + 1])
+            return Rule(
                 tuple(condition(*pair) for pair in rule.conditions.items()),
                 learnt.value(rule.decision),
-                rule.matched if self._model.in_order else rule.correct,
+                rule.matched if learnt.in_order and not unions else rule.correct,
                 rule.correct / rule.matched,
-                rule.correct * rows / (rule.matched * learnt.counts[rule.decision]),
+                rule.correct * rows / (rule.matched * sum(learnt.counts[decision] for decision in decisions)),
                 rule.correct == rule.matched,
-                rule.member + 1 if self._model.votes else None,
+                rule.member + 1 if learnt.votes else None,
+                bound=bound,
             )
-            for rule in learnt.rules
-        )
+
+        return tuple(written(*pair) for pair in enumerate(learnt.shown_rules))
 
     @property
     def coverage(self) -> float:
@@ -107,7 +117,7 @@ class RuleSet(Result):
         return iter(self.rules)
 
     def __len__(self) -> int:
-        return len(self._model.rules)
+        return len(self._model.shown_rules)
 
     def __getitem__(self, position: int) -> Rule:
         return self.rules[position]
@@ -152,15 +162,18 @@ class RuleSet(Result):
                 return mistakes(self._model, rows, rows.columns(id, "id"), rows.origin.weight)
 
     def _table(self, rules: tuple[Rule, ...]) -> pa.Table:
-        decided = pa.array([rule.decision for rule in self._model.rules[: len(rules)]], pa.int32())
+        decided = pa.array([rule.decision for rule in self._model.shown_rules[: len(rules)]], pa.int32())
         names = [column.name for column in self._model.decision]
         figures = {"support": pa.int64(), "confidence": pa.float64(), "lift": pa.float64()}
         figures |= {"member": pa.int64()} if self._model.votes else {}
-        number, conditions, *ours = free_names(["rule", "conditions", *figures], names)
+        number, conditions, bound, *ours = free_names(["rule", "conditions", "bound", *figures], names)
         columns = {
             number: pa.array(range(1, len(rules) + 1), pa.int64()),
             conditions: pa.array([r.text for r in rules], pa.string()),
         }
+        columns |= (
+            {bound: pa.array([rule.bound for rule in rules], pa.string())} if self._model.unions else {}
+        )
         columns |= {
             name: values.take(decided)
             for name, values in zip(names, decision_arrays(self._model), strict=True)
@@ -176,7 +189,10 @@ class RuleSet(Result):
         learnt, shown = self._model, self.rules[:_SHOWN_RULES]
         members = len({rule.member for rule in learnt.rules})
         how = f"on {listed(self.attributes, 12)}; a column that a rule does not name may have any value (?)"
-        if learnt.otherwise is not None:
+        if unions := learnt.unions:
+            usual = show(learnt.value(unions.order[unions.median]))
+            how = f"that bound the decision. A row gets the middle one of its two bounds and {usual}, the median"
+        elif learnt.otherwise is not None:
             how = f"in order, the first match winning; any other row gets {show(self.default)}"
         elif learnt.in_order:
             how = f"in order, the first match winning; they cover {percent(self.coverage)} of the rows"
@@ -192,7 +208,9 @@ class RuleSet(Result):
 def known_values(rules: RuleSet) -> list[str]:
     """What a ≠ stands for, since a value that was never seen does not meet it."""
     learnt = rules._model
-    conditions = (condition for rule in learnt.rules[:_SHOWN_RULES] for condition in rule.conditions.items())
+    conditions = (
+        condition for rule in learnt.shown_rules[:_SHOWN_RULES] for condition in rule.conditions.items()
+    )
     places = sorted({place for place, codes in conditions if learnt.columns[place].excluded(codes)})
     columns = (learnt.columns[place] for place in places if not learnt.columns[place].binning)
     return [f"Known values of {c.name}: {listed(list(map(show, c.values)), 12)}" for c in columns]

@@ -9,7 +9,7 @@ from rsql.engines.kinds import Field
 from rsql.errors import about_column
 from rsql.present.display import show
 from rsql.rules.coded import CodedRule
-from rsql.rules.model import Model, ModelColumn
+from rsql.rules.model import Model, ModelColumn, Unions
 from rsql.rules.scores import probabilities
 from rsql.sources.deriving import spelled_out
 from rsql.sources.source import lowered
@@ -54,10 +54,28 @@ class Writer:
 
     def first_match(self, results: Sequence[Any], otherwise: Any = None) -> str:
         """The result of the first rule that matches."""
+        if self._model.unions:
+            return self._median(self._model.unions, results)
         branches: dict[str, Any] = {}
         for rule, result in zip(self._model.rules, results, strict=True):
             branches.setdefault(self._test(rule), result)  # a class's less confident rules never fire
         return self._dialect.expand("rules.first_match", branches, otherwise)
+
+    def readable(self) -> dict[int, str]:
+        """For each ordered column, the test that a row has a value with a place in that order."""
+        return {
+            place: self._condition(place, frozenset(range(len(column.values))))
+            for place, column in enumerate(self._model.columns)
+            if column.ordered
+        }
+
+    def _median(self, unions: Unions, results: Sequence[Any]) -> str:
+        def bound(rules: Sequence[CodedRule], otherwise: int) -> str:
+            branches = {self._test(rule): unions.order.index(rule.decision) for rule in rules}
+            return self._dialect.expand("rules.first_match", branches, otherwise)
+
+        bounds = bound(unions.at_least, 0), bound(unions.at_most, len(unions.order) - 1), unions.median
+        return self._dialect.expand("rules.median", *bounds, results, list(self.readable().values()))
 
     def scores(self) -> dict[int, str]:
         """For each decision, the sum of the shares that the members give it."""

@@ -1,4 +1,4 @@
-{% set title, double, greatest, character = "SQLite", "REAL", "max", "char" %}
+{% set title, double, greatest, least, character = "SQLite", "REAL", "max", "min", "char" %}
 
 {% macro typed(type, value) %}'{{ value }}'{% endmacro %}
 {% macro whole_or_nan(x) %}{{ x }}{% endmacro %}

@@ -1,7 +1,7 @@
 {# How SQL is usually spelled. An engine's file replaces the names and macros that it spells otherwise. #}
 {% set quote, double, text, timestamp, timestamptz = '"', "DOUBLE PRECISION", "TEXT", "TIMESTAMP", "TIMESTAMPTZ" %}
 {% set greatest, character, materialized, not_materialized, unmerged = "greatest", "chr", "MATERIALIZED", "NOT MATERIALIZED", "" %}
-{% set real, bigint, integer, lists_tables = "REAL", "BIGINT", "INTEGER", true %}
+{% set least, real, bigint, integer, lists_tables = "least", "REAL", "BIGINT", "INTEGER", true %}
 {# How many lists of values one statement may ask for. #}
 {% set most_lists = 400 %}
 

@@ -16,6 +16,7 @@ SUITES = [
     "rules",
     "exhaustive",
     "dependencies",
+    "relations",
     "files",
 ]
 

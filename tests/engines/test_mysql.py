@@ -170,7 +170,7 @@ def test_zero_dates_and_long_texts_are_named(server):
     server.change("SET sql_mode = ''")
     server.change("CREATE TABLE odd (born DATE NOT NULL, note TEXT, doc POINT, d INT)")
     server.change(
-        "INSERT INTO odd VALUES (0, repeat('x', 9000), NULL, 0), ('2024-01-01', concat(repeat('x', 9000), 'y'), NULL, 1)"
+        f"INSERT INTO odd VALUES (0, '{'x' * 9000}', NULL, 0), ('2024-01-01', '{'x' * 9000}y', NULL, 1)"
     )
     with (
         pytest.warns() as caught,

@@ -46,7 +46,8 @@ def test_many_columns_stay_within_the_stages_of_a_statement(trino):
 def test_ctrl_c_cancels_the_statement_on_the_server(trino):
     numbers = ", ".join(f"UNNEST(sequence(1, 9999)) AS {name}({name})" for name in "xyz")
     query = f"SELECT max(x * y + z) AS endless FROM {numbers}"
-    running = "SELECT 1 FROM system.runtime.queries WHERE source = 'rsql' AND state = 'RUNNING' AND query LIKE '%checksum%'"
+    running = "SELECT 1 FROM system.runtime.queries WHERE source = 'rsql'"
+    running += " AND state = 'RUNNING' AND query LIKE '%checksum%'"
     interrupted(
         ["core", trino.url, "--query", query], lambda: trino.connection.cursor().execute(running).fetchall()
     )

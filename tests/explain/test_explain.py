@@ -14,6 +14,7 @@ from rsql.rules.concise import learner
 from rsql.sources import source
 from tests import made, planted
 from tests.oracle import rounded
+from tests.servers import EVERY_ENGINE
 
 FLIGHTS = {"decision": "late", "derive": {"late": "arr_delay > 15"}}
 
@@ -225,6 +226,7 @@ def awkward_table():
     return table.set_column(10, "Outcome", [outcome]), np.random.default_rng(0).integers(0, 25, len(table))
 
 
+@pytest.mark.parametrize("engine", EVERY_ENGINE[:-1], indirect=True)  # Trino would take five minutes
 def test_every_engine_gives_what_the_repeated_rows_give_in_any_order(engine):
     table, weights = awkward_table()
     table = engine.holdable(table)

@@ -61,7 +61,10 @@ def test_attributes_that_each_matter_for_one_pair_among_many_rows():
 def test_every_engine_finds_the_same_one(engine, monkeypatch):
     monkeypatch.setattr(witnesses, "_SAMPLE_ROWS", 30)
     monkeypatch.setattr(witnesses, "MOST_FETCHED_ROWS", 40)
-    rows, options = made.mixed(150), {"decision": "Outcome", "discretize": "quantile:3", "seed": 3}
+    rows, options = (
+        engine.holdable(made.mixed(150)),
+        {"decision": "Outcome", "discretize": "quantile:3", "seed": 3},
+    )
     with rsql.open(rows.take(np.arange(len(rows))[::-1]), **options) as table:
         expected = table.reduct(method="witness")
         assert table.check(expected).minimal

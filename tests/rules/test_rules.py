@@ -137,7 +137,7 @@ def test_a_model_of_format_1_opens_and_a_damaged_one_does_not(tmp_path):
     for damaged, message in [
         (text[:-40], "damaged"),
         (json.dumps(json.loads(text) | {"columns": []}), "damaged"),
-        (text.replace('"version": 1', '"version": 3'), "Upgrade rsql"),
+        (text.replace('"version": 1', '"version": 99'), "Upgrade rsql"),
         ("[]", "not a model"),
     ]:
         (tmp_path / "bad.json").write_text(damaged)

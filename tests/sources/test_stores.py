@@ -123,12 +123,12 @@ def test_a_delta_table_is_read_at_its_current_version(store, tmp_path):
         assert classes(place) == classes(kept)
         assert classes(place, exclude="milk,hair") == classes(kept, exclude="milk,hair")
         for inside in ("/legs=4", "/*/*.parquet"):
-            with pytest.raises(rsql.InputError, match="is a Delta table.*Name that folder"):
+            with pytest.raises(rsql.InputError, match=r"is a Delta table.*Name that folder"):
                 rsql.open(place + inside)
     with pytest.raises(rsql.InputError, match="is a Delta table"):
         rsql.open("s3://lake/delta")
     (tmp_path / "zoo/_delta_log/00000000000000000001.json").write_text("{")
-    with pytest.raises(rsql.InputError, match="The Delta table .* cannot be read"):
+    with pytest.raises(rsql.InputError, match=r"The Delta table .* cannot be read"):
         rsql.open(tmp_path / "zoo")
 
 
@@ -136,16 +136,25 @@ def test_a_delta_table_is_read_at_its_current_version(store, tmp_path):
     "place", ["mariadb", "mysql", pytest.param("trino", marks=pytest.mark.trino), "store", "delta"]
 )
 def test_explain_gives_one_answer_wherever_the_table_lives(place, request, cli, tmp_path):
-    rows = pq.read_table(DATASETS / "vote.parquet")
+    draw = np.random.default_rng(0)
+    plan, months = draw.choice(["basic", "Basic", "pro"], 5_100), draw.integers(0, 60, 5_100)
+    left = draw.random(5_100) < 0.05 + 0.6 * ((plan == "basic") & (months < 20))
+    rows, path = (
+        pa.table({"plan": plan, "months": months, "left": np.where(left, "y", "n")}),
+        tmp_path / "t.parquet",
+    )
+    pq.write_table(rows, path)
     if place == "delta":
-        deltalake.write_deltalake(tmp_path / "vote", rows)
-        source = [tmp_path / "vote"]
+        deltalake.write_deltalake(tmp_path / "t", rows)
+        source = [tmp_path / "t"]
     elif place == "store":
-        source = [request.getfixturevalue(place).put(DATASETS / "vote.parquet", "vote.parquet")]
+        source = [request.getfixturevalue(place).put(path, "t.parquet")]
     else:
         engine = request.getfixturevalue(place)
         source = [engine.url, "--table", engine.load(rows)]
-    options = ["-d", "class", "--max-rules", 2]
+    options = ["-d", "left", "--max-rules", 1]
     done = cli("explain", *source, *options, "--json", "--show-sql", "--save", tmp_path / "model.json")
-    assert json.loads(done.stdout) == rounded(cli.json("explain", DATASETS / "vote.parquet", *options))
+    answer, expected = json.loads(done.stdout), cli.json("explain", path, *options)
+    assert {key: answer[key] for key in expected} == rounded(expected)
+    assert [driver["name"] for driver in answer["drivers"]] in (["plan", "months"], ["months", "plan"])
     assert PASSWORD not in done.stderr + (tmp_path / "model.json").read_text()

@@ -64,3 +64,12 @@ END
 {% macro share(score, scores, otherwise) %}
 COALESCE(CAST({{ score }} AS {{ dialect.double }}) / NULLIF({{ scores | join(" + ") or 0 }}, 0), {{ otherwise | literal }})
 {% endmacro %}
+
+{# The one of `results` whose place is the median of three; NULL for a row that is not `readable`. #}
+{% macro median(at_least, at_most, usual, results, readable) %}
+{% set greatest, least = dialect.greatest, dialect.least %}
+CASE WHEN {{ readable | join(" AND ") or "TRUE" }} THEN CASE {{ greatest }}(
+{{ least }}({{ at_least }}, {{ at_most }}),
+{{ least }}({{ greatest }}({{ at_least }}, {{ at_most }}), {{ usual }})
+){% for result in results %} WHEN {{ loop.index0 }} THEN {{ result | literal }}{% endfor %} END END
+{% endmacro %}

@@ -1,7 +1,7 @@
 {# The table as small integers.
    In:  source; attributes (position -> field and coding); decisions (field and coding of each column).
    Out: c<position> for each attribute, and d for the decision, whose columns are the digits of one number;
-        and with a `weight`, n.
+        with a `weight`, n; and the `carried` expressions as t0, t1, ...
    Codes follow the order of the values, and NULL's is the last. Many values are coded by a join. #}
 {% from "algorithms/parts/values.sql" import bin, value %}
 {% macro code(x, column) -%}
@@ -29,9 +29,10 @@ SELECT
     {{ "(" * (decisions | length - 1) }}
 {%- for _, column in decisions %}
     {{- " * %d + " % column.size if not loop.first }}CAST({{ code("v%d" % (attributes | length + loop.index0), column) }} AS {{ dialect.bigint }}){{ ")" if not loop.first }}
-{%- else %}0{% endfor %} AS d{{ ", n" if weight }}
+{%- else %}0{% endfor %} AS d{{ ", n" if weight }}{% for _ in carried %}, t{{ loop.index0 }}{% endfor +%}
 FROM (
     SELECT {% for field, _ in columns %}{{ value(field) }} AS v{{ loop.index0 }}{{ ", " if not loop.last }}{% else %}0 AS nothing{% endfor %}{{ ", %s AS n" % weight if weight }}
+        {%- for sql in carried %}, {{ sql }} AS t{{ loop.index0 }}{% endfor +%}
     FROM {{ source }}
 ) AS raw
 {% for field, column in columns %}

@@ -1,0 +1,155 @@
+"""The options that say when two rows are alike, other than by being equal."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from rsql.data.attributes import ORDERED
+from rsql.errors import OptionError, check_choice, some
+from rsql.present.display import show
+from rsql.sources.reading import texts
+from rsql.sources.source import Columns, Source
+
+PerColumn = str | float | Iterable[str] | Mapping[str, Any] | None
+OPTIONS = ("missing", "gain", "cost", "levels", "epsilon", "radius")
+MEANINGS = ("value", "lost", "any")
+
+
+@dataclass(frozen=True)
+class Likeness:
+    missing: Mapping[str, str] = field(default_factory=dict)  # what NULL means, where the user has said
+    better: Mapping[str, int] = field(default_factory=dict)  # 1 where more is, and -1 where less is
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    epsilon: Fraction = Fraction(0)
+    radius: float | None = None  # for every column that suits one
+    radii: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def is_dominance(self) -> bool:
+        return bool(self.better)
+
+    @property
+    def is_neighbourhood(self) -> bool:
+        return self.radius is not None or bool(self.radii)
+
+    @property
+    def name(self) -> str | None:
+        """For messages. None if rows are alike just when they are equal, after all."""
+        if self.is_dominance or self.is_neighbourhood:
+            return (
+                "dominance (--gain, --cost, --levels)" if self.is_dominance else "neighbourhoods (--radius)"
+            )
+        return "unknown values (--missing)" if set(self.missing.values()) - {"value"} else None
+
+    def refuse(self, work: str, reason: str = "it needs classes of equal rows") -> OptionError:
+        return OptionError(f"{work} has no meaning under {self.name}: {reason}.", code="needs_equality")
+
+
+def _pairs(given: PerColumn, option: str) -> list[tuple[str, Any]]:
+    """Columns as the user named them, or "" for all, each with its setting."""
+    if isinstance(given, Mapping):
+        return [(str(columns), setting) for columns, setting in given.items()]
+    words = texts(str(given) if isinstance(given, int | float) else given)
+    if option == "levels":  # a level may be "<=50K"
+        return [(columns, setting) for columns, _, setting in (word.partition("=") for word in words)]
+    return [(columns, setting) for columns, _, setting in (word.rpartition("=") for word in words)]
+
+
+def columns_named(options: Mapping[str, Any]) -> list[str]:
+    named = [
+        columns
+        for option in ("missing", "levels", "radius")
+        for columns, _ in _pairs(options[option], option)
+    ]
+    return [*filter(None, named), *texts(options["gain"]), *texts(options["cost"])]
+
+
+def _share(given: object, option: str) -> Fraction:
+    try:
+        share = Fraction(str(given))
+    except (ValueError, ZeroDivisionError):
+        share = Fraction(-1)
+    if not 0 <= share < 1:
+        raise OptionError(
+            f"{option} must be a number from 0 up to but not including 1, such as 0.1, not {given}."
+        )
+    return share
+
+
+def likeness_of(
+    source: Source, attributes: tuple[str, ...], decision: tuple[str, ...], options: Mapping[str, Any]
+) -> Likeness | None:
+    if all(options[option] is None for option in OPTIONS):
+        return None
+
+    def named(columns: Columns, option: str, also: tuple[str, ...] = ()) -> list[str]:
+        names = source.columns(columns, f"--{option}")
+        if others := [name for name in names if name not in (*attributes, *also)]:
+            role = "the decision" if others[0] in decision else "left out of this table"
+            raise OptionError(f'--{option} is for attributes, and "{others[0]}" is {role}.')
+        return names
+
+    def settings(option: str, also: tuple[str, ...] = ()) -> tuple[Any, dict[str, Any]]:
+        pairs = _pairs(options[option], option)
+        if len(general := {setting for columns, setting in pairs if not columns}) > 1:
+            raise OptionError(f"Only one --{option} can go without a column. Write the others as COLUMN=...")
+        each = {
+            name: setting for columns, setting in pairs if columns for name in named(columns, option, also)
+        }
+        return next(iter(general), None), each
+
+    meaning, meanings = settings("missing")
+    meanings = (dict.fromkeys(attributes, meaning) if meaning is not None else {}) | meanings
+    meanings = {name: str(text).strip().lower() for name, text in meanings.items()}
+    for text in meanings.values():
+        check_choice("missing", text, MEANINGS)
+    levels = {name: _levels(name, listed) for name, listed in settings("levels", decision)[1].items()}
+    gains, costs = (named(options[option], option, decision) for option in ("gain", "cost"))
+    if both := [name for name in gains if name in costs]:
+        raise OptionError(f"{some(both)} cannot be both a gain and a cost.")
+    radius, radii = settings("radius")
+    likeness = Likeness(
+        meanings,
+        dict.fromkeys([*levels, *gains], 1) | dict.fromkeys(costs, -1),
+        levels,
+        _share(options["epsilon"] or 0, "epsilon"),
+        None if radius is None else float(_share(radius, "radius")),
+        {name: float(_share(share, "radius")) for name, share in radii.items()},
+    )
+    _check(likeness, source, decision, options["epsilon"] is not None)
+    return likeness
+
+
+def _levels(name: str, listed: Any) -> tuple[str, ...]:
+    parts = [part.strip() for part in listed.split(",")] if isinstance(listed, str) else listed
+    levels = tuple(part if isinstance(part, str) else show(part) for part in parts)
+    if len(levels) < 2 or len(set(levels)) < len(levels):
+        raise OptionError(
+            f'--levels needs each value once, from the worst to the best, as in "{name}=low,mid,high".'
+        )
+    return levels
+
+
+def _check(likeness: Likeness, source: Source, decision: tuple[str, ...], has_epsilon: bool) -> None:
+    if has_epsilon and not likeness.is_dominance:
+        raise OptionError("--epsilon is an option of dominance: add --gain or --cost.")
+    if likeness.name and not decision:
+        raise OptionError(
+            f"Rough sets under {likeness.name} need a decision: add -d COLUMN.", code="no_decision"
+        )
+    for name in likeness.radii:
+        if source.kinds[name] not in ORDERED:
+            raise OptionError(
+                f'"{name}" holds {source.kinds[name]} values, and a radius needs numbers, dates or times.'
+            )
+    if not likeness.is_dominance:
+        return
+    if likeness.is_neighbourhood:
+        raise likeness.refuse("--radius", "a criterion is compared by its order, not by distance")
+    if "lost" in likeness.missing.values():
+        raise likeness.refuse("--missing lost", "it would compare two rows one way only. Use --missing any")
+    if decision[1:]:
+        raise likeness.refuse("A decision of several columns", "the decision must have one order")
+    if likeness.better.keys() == set(decision):
+        raise OptionError("Dominance needs an attribute with an order: add --gain or --cost.")

@@ -1,0 +1,1 @@
+"""At-least and at-most rules, whose predictions never fall as a row gets better."""
