@@ -12,6 +12,7 @@ SUITES = [
     "greedy",
     "against_c",
     "databases",
+    "elsewhere",
     "families",
     "rules",
     "exhaustive",
