@@ -31,9 +31,12 @@ def interrupted(arguments, is_running):
     with subprocess.Popen(
         command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     ) as process:
-        wait_until(is_running)
-        process.send_signal(signal.SIGINT)
-        assert process.wait(30) == 130
+        try:
+            wait_until(is_running)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 130
+        finally:
+            process.kill()
     wait_until(lambda: not is_running())
 
 
