@@ -58,6 +58,10 @@ def _widening(tables: Iterable[pa.Table], label: str) -> Iterator[pa.Table]:
 
 
 def _wider(one: pa.Field, other: pa.Field) -> pa.Field:
+    types = {one.type, other.type}
+    if len(types) > 1 and all(pa.types.is_integer(type_) or pa.types.is_decimal(type_) for type_ in types):
+        # Arrow's choice would lose the largest integers, or be a decimal that DuckDB reads as a float.
+        return one.with_type(pa.decimal128(38, max(getattr(type_, "scale", 0) for type_ in types)))
     try:
         return pa.unify_schemas([pa.schema([one]), pa.schema([other])], promote_options="permissive").field(0)
     except pa.ArrowException:

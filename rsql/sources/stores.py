@@ -125,7 +125,7 @@ class StorePlace:
 
     def _copy(self, file: fs.FileInfo, path: Path, needed: Needed) -> frozenset[str]:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with self._files.open_input_file(file) as stream:
+        with self._files.open_input_file(file.path) as stream:
             if PurePosixPath(file.path).suffix.lower() in (".parquet", ".pq"):
                 parquet = pq.ParquetFile(stream, pre_buffer=True)
                 columns = parquet.schema_arrow.names
