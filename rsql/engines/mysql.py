@@ -98,7 +98,7 @@ class _Hold:
     """What the open tables of one connection have changed there."""
 
     began: bool
-    settings: dict[str, int]  # as they were
+    settings: dict[str, int | str]  # as they were
     tables: int = 0
 
 
@@ -120,6 +120,15 @@ class MySqlEngine(CursorEngine):
         self._hold = _holds.get(connection) or _holds.setdefault(connection, self._begin())
         self._hold.tables += 1
         self.resources.callback(self._end)
+        if self.dialect.name == "mariadb":  # there, this mode refuses to group by an expression
+            self._leave_modes("ONLY_FULL_GROUP_BY")
+
+    def _leave_modes(self, *unwanted: str) -> None:
+        [[before]] = self.rows(self.dialect.settings(["sql_mode"]))
+        modes = (before or "").split(",")
+        if set(modes) & set(unwanted):
+            self._hold.settings.setdefault("sql_mode", before)
+            self.execute(self.dialect.set({"sql_mode": ",".join(m for m in modes if m not in unwanted)}))
 
     def _begin(self) -> _Hold:
         [values] = self.rows(self.dialect.settings(_SETTINGS))
@@ -238,6 +247,7 @@ class MySqlEngine(CursorEngine):
                 "characters are. --pull compares them whole.",
             )
         if as_text := [field.name for field in odd if field.kind != "text"]:
+            self._leave_modes("NO_ZERO_IN_DATE", "TRADITIONAL")  # or a subquery turns 2024-00-15 into zeros
             warn(
                 "read_as_text",
                 f"There are zero dates, or times outside a day, in {some(as_text)}, which is compared as text. "

@@ -1,4 +1,4 @@
-{# Nothing here depends on the session's SQL mode or collation. #}
+{# No value here depends on the session's SQL mode or collation. #}
 {% set title, quote, double, text, real = "MySQL", "`", "DOUBLE", "CHAR", "FLOAT" %}
 {% set bigint, integer, timestamptz, exact_collation = "SIGNED", "SIGNED", "TIMESTAMPTZ", "utf8mb4_0900_bin" %}
 {# There are no arrays, so a list comes as rows. A LIMIT keeps a subquery from being merged into its reader. #}
@@ -74,7 +74,7 @@ FROM information_schema.columns WHERE {{ this }} AND privileges LIKE '%select%' 
 {# The session's own values of some settings. #}
 {% macro settings(names) %}SELECT {% for name in names %}@@session.{{ name }}{{ ", " if not loop.last }}{% endfor %}{% endmacro %}
 {# Change settings of this session. #}
-{% macro set(values) %}SET SESSION {% for name, value in values.items() %}{{ name }} = {{ value }}{{ ", " if not loop.last }}{% endfor %}{% endmacro %}
+{% macro set(values) %}SET SESSION {% for name, value in values.items() %}{{ name }} = {{ value | literal if value is string else value }}{{ ", " if not loop.last }}{% endfor %}{% endmacro %}
 {# The next transaction keeps one snapshot. #}
 {% macro isolate() %}SET TRANSACTION ISOLATION LEVEL REPEATABLE READ{% endmacro %}
 {# One read-only snapshot for the whole analysis. #}

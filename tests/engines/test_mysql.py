@@ -96,7 +96,7 @@ def test_the_sessions_mode_and_settings_change_nothing_and_stay(server, mode):
             table.explain(max_rules=2),
         ]
         results += [
-            table.keys(limit=3),
+            table.keys(),
             table.dependencies(error=0.3, max_size=1),
             table.verify("code -> flag"),
         ]
@@ -151,6 +151,7 @@ def test_a_users_own_transaction_is_left_as_it_was(server):
         assert table.rows == count() == 78
     server.owner.rollback()
     with rsql.open(server.owner, table=name) as table, rsql.open(server.owner, table=name):
+        server.owner.commit()
         server.owner.begin()
         server.change(f"DELETE FROM `{name}` WHERE legs = 0")
         with pytest.raises(rsql.QueryError, match="transaction was ended"):
