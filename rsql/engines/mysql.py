@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 import pyarrow as pa
 import pymysql
-from pymysql.constants import FIELD_TYPE, FLAG, SERVER_STATUS
+from pymysql.constants import CLIENT, FIELD_TYPE, FLAG, SERVER_STATUS
 
 from rsql.engines import addresses
 from rsql.engines.base import Capabilities, Engine, Trace
@@ -161,7 +161,8 @@ class MySqlEngine(CursorEngine):
 
     def _cancel(self) -> None:
         ours = self._connection
-        tls = {"ssl": ours.ctx} if ours.ssl else {"ssl_disabled": True}
+        is_encrypted = ours.ssl and ours.server_capabilities & CLIENT.SSL
+        tls = {"ssl": ours.ctx} if is_encrypted else {"ssl_disabled": True}
         place = {"host": ours.host, "port": ours.port, "unix_socket": ours.unix_socket}
         with (
             suppress(pymysql.Error),

@@ -20,8 +20,10 @@ class Worker(ThreadPoolExecutor):
             while not wait([future], timeout=0.2).done:
                 pass
         except BaseException:
+            pause = 0.05  # a cancel that comes before its statement is lost
             while not future.done():
                 self._cancel()
-                wait([future], timeout=0.05)
+                wait([future], timeout=pause)
+                pause *= 2
             raise
         return future.result()

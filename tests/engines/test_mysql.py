@@ -185,7 +185,8 @@ def test_zero_dates_and_long_texts_are_named(server):
 
 
 @pytest.mark.parametrize("flags", [[], ["--pull"]])
-def test_ctrl_c_cancels_the_statement_on_the_server(mariadb, flags):
-    query = f"SELECT sleep(600) + legs AS a FROM `{mariadb.load(ZOO)}`"
+def test_ctrl_c_cancels_the_statement_on_the_server(server, flags):
+    """Of the two servers, one has TLS."""
+    query = f"SELECT sleep(600) + legs AS a FROM `{server.load(ZOO)}`"
     sleeping = "SELECT id FROM information_schema.processlist WHERE state = 'User sleep'"
-    interrupted(["core", mariadb.url, "--query", query, *flags], lambda: mariadb.run(sleeping))
+    interrupted(["core", server.url, "--query", query, *flags], lambda: server.run(sleeping))
