@@ -81,7 +81,9 @@ def trino():
             server.change(f"CREATE TABLE {name} ({' TINYINT, '.join(NAMES)} TINYINT)")
             for start in range(0, ROWS, 25_000):  # a statement may have a million characters
                 text = ",".join(lines[start : start + 25_000])
-                server.change(f"INSERT INTO {name} SELECT {columns} FROM UNNEST(split('{text}', ',')) AS t(line)")
+                server.change(
+                    f"INSERT INTO {name} SELECT {columns} FROM UNNEST(split('{text}', ',')) AS t(line)"
+                )
         _beside_the_loop("trino", port)
 
 
