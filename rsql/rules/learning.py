@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rsql.errors import warn
+from rsql.errors import counted, warn
 from rsql.rules import model
 from rsql.rules.learners import LEARNERS, Learning
 from rsql.sources.deriving import columns_read
@@ -48,7 +48,13 @@ def warn_of_weak_rules(learnt: model.Model, targeted: bool) -> None:
             warn(
                 "memorised" if rules else "no_rules",
                 f"{'Most rules rest on a single row' if rules else 'No row is certain, so there is no rule'}. "
-                "On a table with violations, --epsilon 0.05 finds broader rules.",
+                "On a table with violations, --epsilon 0.01 finds broader rules.",
+            )
+        elif wrong := sum(2 * rule.correct < rule.matched for rule in rules):
+            warn(
+                "weak_rules",
+                f"Wrong more often than right: {counted(wrong, 'rule')} of {len(rules):,}. --epsilon lets each match "
+                "that share of all the rows outside its union. Lower it, and see what `rsql evaluate` says.",
             )
     elif learnt.learner == "concise":
         if not rules:

@@ -151,6 +151,15 @@ def test_predictions_never_fall_as_a_row_gets_better(seed):
             )
 
 
+def test_rules_that_epsilon_lets_be_mostly_wrong_are_named():
+    rows = {"x": [0, 1, 1], "d": [0, 0, 1], "n": [96, 4, 1]}
+    with (
+        rsql.open(rows, decision="d", weight="n", gain="x", epsilon=0.05) as table,
+        pytest.warns(rsql.RsqlWarning, match="Wrong more often than right: 1 rule of 2"),
+    ):
+        assert [rule.confidence for rule in table.rules(learner="monotone")] == [0.2, 1]
+
+
 def test_the_monotone_classifier():
     frame = LOANS.to_pandas()
     fitted = RuleClassifier("monotone", gain=["income", "years"], cost="debt").fit(

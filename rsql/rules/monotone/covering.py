@@ -64,7 +64,7 @@ class UnionCover:
                 )
                 if used != goal:
                     engine.drop(used)
-            return self._needed(goal, rules)
+            return self._matches(goal, self._needed(goal, rules)) if rules else []
 
     def _grow(self, source: str) -> Tests | None:
         rule: Tests = ()
@@ -107,19 +107,25 @@ class UnionCover:
         """The last test was needed when it was added, and stays so as others go."""
         for test in reversed(rule[:-1]):
             shorter = tuple(other for other in rule if other != test)
-            [(_, outside, _)] = self._matches(source, [shorter])
-            rule = shorter if outside <= self._allowed else rule
+            later = rule[rule.index(test) + 1 :]
+            is_tightened = any(other.key == test.key for other in later)
+            if is_tightened or self._matches(source, [shorter])[0].outside <= self._allowed:
+                rule = shorter
         return rule
 
-    def _matches(self, source: str, rules: Sequence[Tests]) -> list[tuple[int, int, int]]:
-        return self._engine.rows("algorithms/monotone/matches", source=source, rules=rules) if rules else []
+    def _matches(self, source: str, rules: Sequence[Tests]) -> list[Covering]:
+        [counts] = self._engine.rows("algorithms/monotone/matches", source=source, rules=rules)
+        return list(map(Covering, rules, counts[::2], counts[1::2]))
 
-    def _needed(self, source: str, rules: list[Tests]) -> list[Covering]:
-        while True:
-            matches = self._matches(source, rules)
-            if not (needless := [place for place, (_, _, alone) in enumerate(matches) if not alone]):
-                return [
-                    Covering(rule, matched, outside)
-                    for rule, (matched, outside, _) in zip(rules, matches, strict=True)
-                ]
-            del rules[needless[-1]]
+    def _needed(self, source: str, rules: list[Tests]) -> list[Tests]:
+        engine, template = self._engine, "algorithms/monotone/times_covered"
+        times = engine.store(template, source=source, columns=self._columns, rules=rules, dropped=False)
+        kept = []
+        for rule in reversed(rules):
+            if engine.rows("algorithms/monotone/covered_alone", source=times, rule=rule)[0][0]:
+                kept.append(rule)
+            else:
+                before = times
+                times = engine.store(template, source=before, columns=self._columns, rules=[rule], dropped=True)
+                engine.drop(before)
+        return kept[::-1]
