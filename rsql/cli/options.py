@@ -131,7 +131,8 @@ class RelationOptions:
         Names, _relation(metavar="[COLUMN=]SHARE", help="Numbers within this share of their range are alike.")
     ] = None
     max_pairs: Annotated[
-        float, _relation(metavar="N", help="The most pairs of rows that a count may compare.", show_default="2e9")
+        float,
+        _relation(metavar="N", help="The most pairs of rows that a count may compare.", show_default="2e9"),
     ] = 2e9
 
 

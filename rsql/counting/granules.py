@@ -11,7 +11,7 @@ import numpy as np
 from rsql.counting.exact import count_exactly
 from rsql.counting.measures import Measure
 from rsql.counting.protocol import Array, Attributes, Chances, Question, Tallies, Tally, extended
-from rsql.data.comparisons import Comparison, Comparisons
+from rsql.data.comparisons import ComparedColumn, Comparisons
 from rsql.engines.dialects import Statement
 from rsql.errors import InputError
 
@@ -133,7 +133,7 @@ class GranuleScorer:
         ]
 
     def _form(self, context: dict[str, Any], cuts: list[DecisionCut]) -> str:
-        columns: list[Comparison] = context["columns"]
+        columns: list[ComparedColumn] = context["columns"]
         unknown, near = (
             sum(column.is_unknown for column in columns),
             sum(column.how == "near" for column in columns),
@@ -193,9 +193,9 @@ class GranuleScorer:
             )
 
 
-def _words(columns: Sequence[Comparison]) -> list[list[tuple[Comparison, int]]]:
+def _words(columns: Sequence[ComparedColumn]) -> list[list[tuple[ComparedColumn, int]]]:
     """The columns as the digits of as few numbers as hold them, each with its worth."""
-    words: list[list[tuple[Comparison, int]]] = [[]]
+    words: list[list[tuple[ComparedColumn, int]]] = [[]]
     worth = 1
     for column in columns:
         if worth * column.size >= 2**62:

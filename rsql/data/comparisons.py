@@ -18,7 +18,7 @@ _FAR_AWAY = -2  # from the range 0 to 1, for NULL
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ComparedColumn:
     """Its `key` column holds a code, a level's rank, or a number's place in its range, and never NULL."""
 
     position: int
@@ -59,7 +59,7 @@ class Comparisons:
                 ranks = self.decision_ranks or range(decision.size)
                 self.decision_ranks = tuple(max(ranks) - rank for rank in ranks)
 
-    def with_missing(self, meaning: str) -> list[Comparison]:
+    def with_missing(self, meaning: str) -> list[ComparedColumn]:
         """Had the user said this of the columns that they said anything of."""
         said, names = self.likeness.missing, self.dataset.names
         unknown = {name for name in said if said[name] != "value"} or set(said)
@@ -129,13 +129,13 @@ class Comparisons:
 
     def _comparison(
         self, position: int, radii: dict[str, float], ranges: dict[str, tuple[float, float]]
-    ) -> Comparison:
+    ) -> ComparedColumn:
         column = self.dataset.attribute(position)
         null, missing = (
             column.levels if column.nulls else None,
             self.likeness.missing.get(column.name, "value"),
         )
-        plain = Comparison(position, "equal", column.size, null, missing)
+        plain = ComparedColumn(position, "equal", column.size, null, missing)
         if column.name in ranges:
             low, high = ranges[column.name]
             reach, null = radii[column.name] + _SLACK, None if null is None else _FAR_AWAY

@@ -9,7 +9,7 @@ from rsql.dependencies.checks import reading_of
 from rsql.dependencies.counting import DependencyCounter
 from rsql.dependencies.packed import PackedDependencyCounter
 from rsql.dependencies.result import Dependencies, FunctionalDependency
-from rsql.dependencies.searches import DependencySearch, Holding
+from rsql.dependencies.searches import DependencySearch, Determination
 from rsql.errors import InputError, OptionError, OutOfTime, check_at_least, counted, warn
 from rsql.reducts.enumeration import allowed_seconds
 from rsql.search.goal import Margin, exact_share
@@ -98,7 +98,7 @@ def _all_columns(space: Workspace) -> SqlDataset:
     return SqlDataset(space.every_row, replace(choices, attributes=names, decision=()))
 
 
-def _scored(dataset: SqlDataset, holding: Holding) -> FunctionalDependency:
+def _scored(dataset: SqlDataset, holding: Determination) -> FunctionalDependency:
     """By chance, each further class removes one part in N - 1 of the impurity."""
     rows = dataset.rows
     tau, chance = (holding.tau, (holding.classes - 1) / (rows - 1)) if holding.left else (0.0, 0.0)

@@ -20,7 +20,7 @@ _ASKS_A_ROUND = 5_000
 _FIRST_SIZES = (1, 2, 3)  # the short ones mean most, so a time limit should not cut them
 
 
-class Holding(NamedTuple):
+class Determination(NamedTuple):
     left: int
     right: int  # a position
     classes: int
@@ -36,7 +36,7 @@ class DependencySearch:
     most_size: int | None
     deadline: float
     progress: Progress
-    holding: list[Holding] = field(default_factory=list)
+    holding: list[Determination] = field(default_factory=list)
 
     def exact(self) -> bool:
         """Rows that differ on the right must differ on the left, so a left side hits all such differences."""
@@ -97,7 +97,7 @@ class DependencySearch:
             for right in members(rights):
                 if not failures[right]:  # and it is minimal, since each of its subsets misses an edge
                     known[right].add(left)
-                    self.holding.append(Holding(left, right, count))
+                    self.holding.append(Determination(left, right, count))
         return checked
 
     @staticmethod
@@ -129,7 +129,7 @@ class DependencySearch:
                     if exceptions <= most_exceptions:
                         right, failed[left] = bit.bit_length() - 1, failed[left] & ~bit
                         tau = float(1 - gini / impurity[right]) if impurity[right] else 0.0
-                        self.holding.append(Holding(left, right, classes, exceptions, tau))
+                        self.holding.append(Determination(left, right, classes, exceptions, tau))
             if size == self.most_size:
                 return not self._any_reachable(self._next_level(failed), most_exceptions)
             level, size = dict(self._next_level(failed)), size + 1

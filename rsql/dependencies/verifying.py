@@ -27,7 +27,7 @@ _MOST_STARTS = 20
 
 
 @dataclass(frozen=True)
-class Seen:
+class CountedValue:
     value: Any
     rows: int
 
@@ -39,7 +39,7 @@ class Offender:
     left: tuple[Any, ...]
     rows: int
     exceptions: int
-    values: tuple[Seen, ...]  # the commonest; the first is the expected one
+    values: tuple[CountedValue, ...]  # the commonest; the first is the expected one
 
 
 @dataclass(frozen=True)
@@ -197,7 +197,9 @@ class CheckedTable:
             for _, of_class in groupby(rows, key=lambda row: row[-2]):
                 cells = list(of_class)
                 *left, _, votes, size, _, _ = cells[0]
-                yield Offender(tuple(left), size, size - votes, tuple(Seen(*cell[-5:-3]) for cell in cells))
+                yield Offender(
+                    tuple(left), size, size - votes, tuple(CountedValue(*cell[-5:-3]) for cell in cells)
+                )
 
         return rows[0][-1], tuple(offenders())
 

@@ -47,12 +47,15 @@ def through_sqlalchemy(given: Any, resources: ExitStack) -> Any:
         if isinstance(given, str):
             return given
         resources.callback(given.dispose)
-    if isinstance(given, sqlalchemy.Engine):
-        with _explained(f"Cannot connect to {given.name}", InputError, "cannot_connect"):
-            given = resources.enter_context(given.connect())
-    if not isinstance(given, sqlalchemy.Connection):
-        raise InputError(f"A {type(given).__name__} is no table. Give SQLAlchemy's engine or connection.")
-    return driver if is_known(driver := given.connection.driver_connection) else given
+    match given:
+        case sqlalchemy.Engine():
+            with _explained(f"Cannot connect to {given.name}", InputError, "cannot_connect"):
+                connection = resources.enter_context(given.connect())
+        case sqlalchemy.Connection():
+            connection = given
+        case _:
+            raise InputError(f"A {type(given).__name__} is no table. Give SQLAlchemy's engine or connection.")
+    return driver if is_known(driver := connection.connection.driver_connection) else connection
 
 
 def _engine(sqlalchemy: Any, url: Any, known: str) -> Any:

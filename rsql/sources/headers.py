@@ -21,7 +21,7 @@ ROW_LABELS = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
 
 
 @dataclass
-class Likeness:
+class Resemblance:
     """The columns of a row, by what their cells suggest."""
 
     like_data: list[int] = field(default_factory=list)  # a number above numbers, or a value that recurs
@@ -32,8 +32,8 @@ class Likeness:
         return not self.like_data and (bool(self.above_numbers) or len(self.alone) >= least_alone)
 
 
-def compare(row: Row, below: Sequence[Row]) -> Likeness:
-    likeness = Likeness()
+def compare(row: Row, below: Sequence[Row]) -> Resemblance:
+    resemblance = Resemblance()
     below = [other for other in below if len(other) >= len(row) and other != row]
     for place, cell in enumerate(row[:_COLUMNS_TO_JUDGE_BY]):
         values = [other[place] for other in below if other[place].lower() not in _MISSING]
@@ -42,28 +42,28 @@ def compare(row: Row, below: Sequence[Row]) -> Likeness:
         distinct = set(values)
         if all(map(_NUMBER_OR_DATE.fullmatch, distinct)):
             if _NUMBER_OR_DATE.fullmatch(cell):
-                likeness.like_data.append(place)
+                resemblance.like_data.append(place)
             elif len(values) > 2:
-                likeness.above_numbers.append(place)
+                resemblance.above_numbers.append(place)
         elif cell in distinct:
-            likeness.like_data.append(place)
+            resemblance.like_data.append(place)
         elif 2 * len(distinct) <= len(values):
-            likeness.alone.append(place)
-    return likeness
+            resemblance.alone.append(place)
+    return resemblance
 
 
 def looks_like_data(header: Row, below: Sequence[Row]) -> bool:
-    likeness = compare(header, below)
-    alike = likeness.like_data
+    resemblance = compare(header, below)
+    alike = resemblance.like_data
     if _count_upwards([cell for cell in header[:_COLUMNS_TO_JUDGE_BY] if _NUMBER_OR_DATE.fullmatch(cell)]):
         alike = [place for place in alike if not _NUMBER_OR_DATE.fullmatch(header[place])]
-    return not likeness.above_numbers and len(alike) > 2 * len(likeness.alone)
+    return not resemblance.above_numbers and len(alike) > 2 * len(resemblance.alone)
 
 
 def could_be_a_row(header: Row, below: Sequence[Row]) -> bool:
     """Whether a row that equals the header may be data, as when columns a and b hold the values a and b."""
-    likeness = compare(header, below)
-    return not likeness.above_numbers and len(likeness.like_data) > len(likeness.alone)
+    resemblance = compare(header, below)
+    return not resemblance.above_numbers and len(resemblance.like_data) > len(resemblance.alone)
 
 
 def continues_the_header(header: Row, row: Row, below: Sequence[Row]) -> bool:
@@ -96,9 +96,9 @@ def stands_above_the_header(row: Row, following: Row, below: Sequence[Row]) -> b
         return False
     if any(cell and not name for name, cell in zip_longest(following, below[0])):
         return False
-    likeness = compare(following, below)
+    resemblance = compare(following, below)
     # One gap at the left is usual in a header, above the rows' labels.
-    return likeness.is_names(2) and (gaps != [0] or bool(likeness.above_numbers))
+    return resemblance.is_names(2) and (gaps != [0] or bool(resemblance.above_numbers))
 
 
 def _names_types(row: Row) -> bool:
@@ -116,9 +116,11 @@ def declarations(below: Sequence[Row]) -> Sequence[Row]:
     listed = spelled_roles and all(not cell or " " in cell or _TYPE.fullmatch(cell) for cell in types)
     if not listed and not _names_types(types):
         return []
-    likeness = compare(types, below[1 + has_roles :])
+    resemblance = compare(types, below[1 + has_roles :])
     if spelled_roles and not compare(roles, below[2:]).like_data:
         return below[:2]
     # Single letters are also common as values.
-    clear = likeness.above_numbers or any(len(cell) > 1 for cell in types) or (has_roles and not all(roles))
-    return below[: 1 + has_roles] if clear and not likeness.like_data else []
+    clear = (
+        resemblance.above_numbers or any(len(cell) > 1 for cell in types) or (has_roles and not all(roles))
+    )
+    return below[: 1 + has_roles] if clear and not resemblance.like_data else []

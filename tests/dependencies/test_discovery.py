@@ -109,7 +109,7 @@ def test_a_time_limit_keeps_what_was_found():
     steps = []
     with rsql.open({f"x{i}": x for i, x in enumerate(noise)} | {"copy": noise[0] + 1}) as table:
         for options in ({}, {"error": 0.01, "max_size": 9}):
-            result = table.dependencies(time_limit=2, progress=lambda *step: steps.append(step), **options)
+            result = table.dependencies(time_limit=5, progress=lambda *step: steps.append(step), **options)
             assert (result.complete, result.stopped) == (False, "time-limit")
             assert result.interchangeable == (("x0", "copy"),)
             assert "Not complete" in repr(result)

@@ -163,7 +163,7 @@ def test_the_query_is_a_dbt_test(cli, tmp_path):
         "model.shop.places": ("success", None),
         "test.shop.holds": ("pass", 0),
         "test.shop.broken": ("fail", 1),
-        "test.shop.allowed": ("pass", 1),
+        "test.shop.allowed": ("pass", 0),  # dbt reports no count under the threshold
     }
 
 

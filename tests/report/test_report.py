@@ -24,6 +24,7 @@ PARTS = [
     "core",
     "reduct",
     "alternatives",
+    "redundant",
     "dendrogram",
     "exact_rules",
 ]

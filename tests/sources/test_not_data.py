@@ -170,7 +170,9 @@ def test_a_table_with_a_log_is_refused_by_name(tmp_path, log, kind):
     write(tmp_path / log, "{}")
     pq.write_table(pa.table(CLEAN), write(tmp_path / "y=1/part-0.parquet", ""))
     for given in [tmp_path, tmp_path / "y=1", tmp_path / "*/*.parquet"]:
-        with pytest.raises(rsql.InputError, match=f"{kind} table.*deleted rows"):
+        is_read_by_its_log = kind == "Delta" and given == tmp_path  # and this log is broken
+        cause = "cannot be read" if is_read_by_its_log else "deleted rows"
+        with pytest.raises(rsql.InputError, match=f"{kind} table.*{cause}"):
             opened(given)
     assert opened(tmp_path / "y=1/part-0.parquet").columns == CLEAN
 

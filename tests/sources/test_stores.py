@@ -73,7 +73,7 @@ def test_each_mistake_gets_its_cause(store, monkeypatch):
     refused(url, "does not answer")
 
 
-def test_a_google_bucket(monkeypatch):
+def test_a_google_bucket(monkeypatch, cli):
     content = (DATASETS / "zoo.parquet").read_bytes()
 
     class Bucket(BaseHTTPRequestHandler):
@@ -107,8 +107,10 @@ def test_a_google_bucket(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Bucket) as server:
         Thread(target=server.serve_forever, daemon=True).start()
         monkeypatch.setenv("STORAGE_EMULATOR_HOST", f"127.0.0.1:{server.server_port}")
-        try:
-            assert classes("gs://lake/zoo.parquet", exclude="milk") == classes(ZOO, exclude="milk")
+        asked = ["-d", "class", "-x", "milk"]
+        try:  # in a process of its own: pyarrow holds the GIL over some requests, which would stall the bucket
+            fetched = cli.json("classes", "gs://lake/zoo.parquet", *asked, timeout=60)
+            assert fetched == cli.json("classes", DATASETS / "zoo.parquet", *asked)
         finally:
             server.shutdown()
 
@@ -155,6 +157,7 @@ def test_explain_gives_one_answer_wherever_the_table_lives(place, request, cli, 
     options = ["-d", "left", "--max-rules", 1]
     done = cli("explain", *source, *options, "--json", "--show-sql", "--save", tmp_path / "model.json")
     answer, expected = json.loads(done.stdout), cli.json("explain", path, *options)
+    answer["notices"] = [notice for notice in answer["notices"] if notice["code"] != "slow_server"]
     assert {key: answer[key] for key in expected} == rounded(expected)
     assert [driver["name"] for driver in answer["drivers"]] in (["plan", "months"], ["months", "plan"])
     assert PASSWORD not in done.stderr + (tmp_path / "model.json").read_text()

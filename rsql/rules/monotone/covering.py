@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rsql.counting.protocol import Array
-from rsql.data.comparisons import Comparison
+from rsql.data.comparisons import ComparedColumn
 from rsql.engines.duckdb import LocalEngine
 from rsql.search.goal import Progress
 
 
 class Test(NamedTuple):
-    column: Comparison
+    column: ComparedColumn
     operator: str
     value: int
 
@@ -42,7 +42,7 @@ class UnionCover:
     """`cells` are judged for one cut of the decisions. The union is the side above it, or else below."""
 
     def __init__(
-        self, engine: LocalEngine, cells: str, columns: Sequence[Comparison], above: bool, allowed: int
+        self, engine: LocalEngine, cells: str, columns: Sequence[ComparedColumn], above: bool, allowed: int
     ) -> None:
         self._engine, self._cells, self._columns = engine, cells, columns
         self._above, self._allowed = above, allowed  # rows outside the union that a rule may match
@@ -92,7 +92,7 @@ class UnionCover:
                 return rule
 
     def _candidates(
-        self, column: Comparison, values: Array, counts: Array, matched: int
+        self, column: ComparedColumn, values: Array, counts: Array, matched: int
     ) -> Iterator[_Candidate]:
         """The best of one column's, from the lesser value up."""
         operator = "=" if not column.is_ordered else ">=" if (column.how == "gain") == self._above else "<="
@@ -126,6 +126,8 @@ class UnionCover:
                 kept.append(rule)
             else:
                 before = times
-                times = engine.store(template, source=before, columns=self._columns, rules=[rule], dropped=True)
+                times = engine.store(
+                    template, source=before, columns=self._columns, rules=[rule], dropped=True
+                )
                 engine.drop(before)
         return kept[::-1]
