@@ -76,6 +76,10 @@ class StorePlace:
         except (OSError, pa.ArrowException) as error:
             cause = next((said for sign, said in _CAUSES.items() if re.search(sign, str(error))), str(error))
             raise FileError(f"{self.url} cannot be read: {cause.rstrip('.')}.") from error
+        except ValueError as error:
+            if "closed file" not in str(error):  # all that pyarrow says when Google refuses a download
+                raise
+            raise FileError(f"{self.url} cannot be read: the download was refused or broke off.") from error
 
     def _exists(self, path: str) -> bool:
         with suppress(OSError):  # the right to read one key need not extend to its neighbours

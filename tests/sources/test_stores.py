@@ -74,7 +74,7 @@ def test_each_mistake_gets_its_cause(store, monkeypatch):
 
 
 def test_a_google_bucket(monkeypatch, cli):
-    content = (DATASETS / "zoo.parquet").read_bytes()
+    content, refusals = (DATASETS / "zoo.parquet").read_bytes(), []
 
     class Bucket(BaseHTTPRequestHandler):
         """Just enough of the JSON API for one object."""
@@ -83,6 +83,8 @@ def test_a_google_bucket(monkeypatch, cli):
             address, status, headers = urlsplit(self.path), 200, {}
             if not unquote(address.path).endswith("/b/lake/o/zoo.parquet"):
                 status, body = (200, b"{}") if address.path.endswith("/o") else (404, b"{}")
+            elif "alt=media" in address.query and refusals:
+                status, body = refusals[0], b"{}"
             elif "alt=media" in address.query:
                 first = int(re.match(r"bytes=(\d+)", self.headers.get("Range", "bytes=0"))[1])
                 status, body = 206, content[first:]
@@ -111,6 +113,9 @@ def test_a_google_bucket(monkeypatch, cli):
         try:  # in a process of its own: pyarrow holds the GIL over some requests, which would stall the bucket
             fetched = cli.json("classes", "gs://lake/zoo.parquet", *asked, timeout=60)
             assert fetched == cli.json("classes", DATASETS / "zoo.parquet", *asked)
+            refusals.append(403)
+            said = cli("classes", "gs://lake/zoo.parquet", *asked, timeout=60, code=2).stderr
+            assert re.search("cannot be read: .*(refused|denied)", said)
         finally:
             server.shutdown()
 
