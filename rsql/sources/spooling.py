@@ -1,6 +1,7 @@
 """Keep rows that can be read only once in a temporary Parquet file, so that memory stays flat."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from pathlib import Path
 
@@ -18,15 +19,28 @@ _BYTES_A_ROW_GROUP = 2**24
 
 
 def write_parquet(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
-    """Quickly, since the file is read soon and not kept."""
-    with pq.ParquetWriter(path, schema, compression="lz4", write_statistics=False) as writer:
-        waiting, size = [], 0
-        for table in tables:
-            waiting.append(table)
-            if (size := size + table.get_total_buffer_size()) >= _BYTES_A_ROW_GROUP:
-                writer.write_table(pa.concat_tables(waiting))
-                waiting, size = [], 0
-        writer.write_table(pa.concat_tables([schema.empty_table(), *waiting]))
+    """Quickly, since the file is read soon and not kept. One row group is written while the next is fetched."""
+    with (
+        pq.ParquetWriter(path, schema, compression="lz4", write_statistics=False) as writer,
+        ThreadPoolExecutor(1) as aside,
+    ):
+        writing = None
+        for group in _row_groups(schema, tables):
+            if writing:
+                writing.result()
+            writing = aside.submit(writer.write_table, group)
+        if writing:
+            writing.result()
+
+
+def _row_groups(schema: pa.Schema, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    waiting, size = [], 0
+    for table in tables:
+        waiting.append(table)
+        if (size := size + table.get_total_buffer_size()) >= _BYTES_A_ROW_GROUP:
+            yield pa.concat_tables(waiting)
+            waiting, size = [], 0
+    yield pa.concat_tables([schema.empty_table(), *waiting])
 
 
 def spooled(engine: LocalEngine, tables: Iterable[pa.Table], label: str) -> Source:

@@ -98,6 +98,17 @@ def _sqlite(rows):
     return cached(f"tall-{rows}.sqlite", write)
 
 
+def _flights_in_sqlite():
+    def write(path):
+        import pandas as pd
+
+        with closing(sqlite3.connect(path)) as connection:
+            flights = pd.read_parquet(table_path("all_flights")).rename(columns={"carrier": "class"})
+            flights.to_sql("tall", connection, index=False)
+
+    return cached("all_flights.sqlite", write)
+
+
 def copying(place):
     import rsql
 
@@ -124,6 +135,8 @@ def any_connection():
     assert ours.answer == peer.answer
     report("sqlite3", ours, peer, "fetchmany")
     report("sqlite3, 4M rows", measure(copying, place=_sqlite(4 * ROWS), repeats=1, warm=False))
+    ours, peer = (measure(job, place=_flights_in_sqlite(), repeats=3) for job in (copying, fetching))
+    report("sqlite3, all_flights", ours, peer, "fetchmany")
 
 
 @benchmark

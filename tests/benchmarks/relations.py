@@ -95,7 +95,7 @@ def _beside_all_pairs(kind, rows, repeats=5):
 
 
 @benchmark
-def relations():
+def relations_beside_numpy():
     """five criteria of ten levels; eight columns with five patterns of NULL; five numbers at radius 0.05"""
     for kind in ("criteria", "unknown", "numbers"):
         _beside_all_pairs(kind, 50_000)
