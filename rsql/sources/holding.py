@@ -28,9 +28,7 @@ def held(source: Stored, users_sql: str, may_change: bool) -> Stored:
         return source.over(engine.store(rows))
 
     def checksum() -> object:
-        return engine.rows(
-            engine.dialect.checksum(sql, [field.sql for field in source.relation().fields.values()])
-        )
+        return engine.rows(engine.dialect.checksum(sql, list(source.relation().fields.values())))
 
     if varies or may_change:
         first = engine.watch(sql, checksum)

@@ -46,7 +46,7 @@
 
 {# A checksum of the rows, to tell whether they have changed. #}
 {% macro checksum(source, columns) -%}
-    SELECT count(*), sum(crc32(concat_ws(','{% for column in columns %}, {{ column }} IS NULL, crc32({{ column }}){% endfor %}))) FROM {{ source }}
+    SELECT count(*), sum(crc32(concat_ws(','{% for column in columns %}, {{ column.sql }} IS NULL, crc32({{ column.sql }}){% endfor %}))) FROM {{ source }}
 {%- endmacro %}
 
 {# Whether each column holds what its type should not: a zero date, a time outside the day, or text too long to sort whole. #}

@@ -32,9 +32,20 @@
 {%- endmacro %}
 {% macro percentiles(numbers, bins) %}{% endmacro %}
 
-{# A checksum of the rows, to tell whether they have changed. #}
+{# 32 bits that stand for a value. #}
+{% macro digest(x, kind) -%}
+    {% set bytes = {"bytes": "%s", "float": "to_ieee754_64(%s)"}.get(kind, "to_utf8(CAST(%s AS VARCHAR))") % x %}
+    {{- "%s %% 4294967291" % x if kind == "integer" else "crc32(%s)" % bytes }}
+{%- endmacro %}
+{# A checksum of the rows, to tell whether they have changed.
+   That of a ROW adds up its fields' hashes, and so would miss two rows that trade a value. #}
 {% macro checksum(source, columns) -%}
-    SELECT count(*){% for some in columns | batch(100) %}, to_hex(checksum(ROW({{ some | join(", ") }}))){% endfor %} FROM {{ source }}
+    {% set opaque = columns | selectattr("kind", "in", ("nested", "other")) | list %}
+    {% set plain = columns | reject("in", opaque) | list %}
+    SELECT count(*){% for column in opaque %}, to_hex(checksum({{ column.sql }})){% endfor %}
+    {%- for some in plain | slice(1 + plain | length // 100) if some %}, to_hex(checksum(
+        {%- for column in some %}{{ " + " if not loop.first }}coalesce({{ digest(column.sql, column.kind) }}, 4294967296) * {{ 5 ** (loop.index + 20) % 1048573 }}{% endfor -%}
+    )){% endfor %} FROM {{ source }}
 {%- endmacro %}
 {# Find out whether the server lets us in. #}
 {% macro greeting() %}SELECT 1{% endmacro %}

@@ -37,6 +37,17 @@ def test_a_change_is_noticed(trino):
         rsql.open(trino.url, table=name, filter="random() < 0.5")
 
 
+@pytest.mark.parametrize("swapped", ["3 - a, b, c", "b, a, c", "a, b, IF(c = 'x', 'y', 'x')"])
+def test_values_that_trade_places_are_a_change(trino, swapped):
+    name = trino.load({"a": [1, 2], "b": [None, 1], "c": ["x", "y"]})
+    view = f'CREATE OR REPLACE VIEW traded AS SELECT * FROM (SELECT {{}} FROM "{name}") AS t(a, b, c)'
+    trino.change(view.format("a, b, c"))
+    with rsql.open(trino.url, table="traded", decision="c") as table:
+        trino.change(view.format(swapped))
+        with pytest.raises(rsql.QueryError, match="changed after it was opened"):
+            table.dependency()
+
+
 def test_many_columns_stay_within_the_stages_of_a_statement(trino):
     columns = {f"c{i}": [f"v{(row * (i + 1)) % 7}" for row in range(20)] for i in range(160)}
     with rsql.open(trino.url, table=trino.load(columns), decision="c0") as table:
