@@ -80,11 +80,11 @@ def _digest(pairs):
     return [len(pairs), hashlib.sha256(repr(sorted(pairs)).encode()).hexdigest()]
 
 
-def discovering(path, error):
+def discovering(path, error, **opening):
     import rsql
 
     def work():
-        with rsql.open(path) as table:
+        with rsql.open(path, **opening) as table:
             result, place = (
                 table.dependencies(error=error, min_score=0, time_limit=3600),
                 table.attributes.index,
@@ -126,6 +126,17 @@ def exact_dependencies():
 def planted_dependencies():
     """the same of a generated table, 10M × 20"""
     _beside_desbordante("orders", 0, 1)
+
+
+@benchmark
+def planted_in_little_memory():
+    """the same table from Parquet, and from CSV under a memory limit"""
+    job = {"error": 0, "repeats": 1, "warm": False}
+    parquet = measure(discovering, path=orders(10_000_000), **job)
+    limited = measure(discovering, path=as_csv("orders"), memory_limit="1200MB", **job)
+    assert parquet.answer == limited.answer
+    report("Parquet", parquet)
+    report("CSV, 1200MB", limited)
 
 
 @benchmark
