@@ -21,7 +21,8 @@ from rsql.sources.source import Source, lowered
 _MOST_LISTED = 32  # more values are coded by a join, not by a CASE
 _LISTED_KINDS = ("integer", "float", "decimal", "text", "boolean", "date", *SPELLED)
 _LONGEST_RANGE = 1_000
-_HEAD_ROWS = 10_000
+_FEW_ROWS = 10_000
+_ROWS_FOR_ONE_IN_THE_HEAD = 50
 _COLUMNS_A_STATEMENT = 400  # PostgreSQL selects at most 1,664 expressions
 _NUMBERS_A_STATEMENT = 20_000_000  # DuckDB keeps a quantile's values in memory
 _MOST_CHECKED_FOR_CASE = 10_000
@@ -53,6 +54,11 @@ class SqlDataset(Dataset):
     def is_binned(self, position: int) -> bool:
         return self.attribute(position).binning is not None
 
+    @property
+    def _is_small(self) -> bool:
+        """Whether setting up a scan for each column would cost more than the rows do. Width makes it dearer."""
+        return self.stored_rows <= _FEW_ROWS * min(5, 1 + len(self.names) // 50)
+
     def _update(self, name: str, **changes: Any) -> None:
         self._columns[name] = replace(self._columns[name], **changes)
 
@@ -78,19 +84,34 @@ class SqlDataset(Dataset):
         return columns
 
     def _list_values(self, fields: Sequence[Field]) -> None:
-        # The first rows show cheaply which columns have too many values to list.
-        for rows in (_HEAD_ROWS, None) if self.stored_rows > 5 * _HEAD_ROWS else (None,):
-            few = []
-            context = {"source": self.relation.sql, "rows": rows, "most": _MOST_LISTED + 1}
-            lists = self.engine.lists("plumbing/coding/few_values", "fields", fields, **context)
-            for field, distinct in zip(fields, lists, strict=True):
-                if len(distinct) <= _MOST_LISTED:
-                    few.append(field)
-                    if rows is None and field.kind in _LISTED_KINDS and not beyond_python(distinct):
-                        self._update(field.name, levels=len(in_order(distinct)), values=in_order(distinct))
-                    elif rows is None:
-                        self._update(field.name, levels=len(distinct))
-            fields = few
+        many = set() if self._is_small else self._many_in_the_head(fields)
+        for field, distinct in self._few_values([field for field in fields if field.name not in many]):
+            if len(distinct) > _MOST_LISTED:
+                continue
+            if field.kind in _LISTED_KINDS and not beyond_python(distinct):
+                self._update(field.name, levels=len(in_order(distinct)), values=in_order(distinct))
+            else:
+                self._update(field.name, levels=len(distinct))
+
+    def _many_in_the_head(self, fields: Sequence[Field]) -> set[str]:
+        """The columns whose first rows show cheaply that they have too many values to list."""
+        if self.stored_rows <= 10 * _FEW_ROWS:  # the look then pays only where many values are the rule
+            fields = [field for field in fields if field.kind in ("float", "real", "decimal")]
+        head = min(_FEW_ROWS, self.stored_rows // _ROWS_FOR_ONE_IN_THE_HEAD + 1)
+        return {field.name for field, seen in self._few_values(fields, head) if len(seen) > _MOST_LISTED}
+
+    def _few_values(
+        self, fields: Sequence[Field], rows: int | None = None
+    ) -> Iterator[tuple[Field, pa.Array]]:
+        context = {
+            "source": self.relation.sql,
+            "rows": rows,
+            "is_small": self._is_small,
+            "most": _MOST_LISTED + 1,
+        }
+        return zip(
+            fields, self.engine.lists("plumbing/coding/few_values", "fields", fields, **context), strict=True
+        )
 
     def _bin(self, fields: list[Field]) -> None:
         waiting: dict[BinningMethod, list[Field]] = {}
@@ -156,7 +177,9 @@ class SqlDataset(Dataset):
     def _distinct(self, fields: list[Field]) -> list[int]:
         counts: list[int] = []
         for chunk in _chunks(fields, self.engine.dialect.most_lists):
-            counts += self.engine.rows("plumbing/coding/distinct", source=self.relation.sql, fields=chunk)[0]
+            counts += self.engine.rows(
+                "plumbing/coding/distinct", source=self.relation.sql, fields=chunk, is_small=self._is_small
+            )[0]
         return counts
 
     def _pairs(self, columns: Sequence[Attribute]) -> list[tuple[Field, Attribute]]:

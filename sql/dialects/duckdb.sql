@@ -1,4 +1,4 @@
-{% set title, double = "DuckDB", "DOUBLE" %}
+{% set title, double, scanned_as = "DuckDB", "DOUBLE", "rsql_scanned" %}
 
 {% macro exact_text(x, kind) %}{{ x if kind == "text" else "CAST(%s AS TEXT)" % x }} COLLATE "C"{% endmacro %}
 {% macro text_hash(x) %}CAST('0x' || substr(sha256({{ x }}), 1, 7) AS INTEGER){% endmacro %}
@@ -7,6 +7,27 @@
     CAST('{{ (day ~ " (BC) " ~ time) | trim if value.endswith("BC") else value }}' AS {{ value.kind | upper }}{{ "_NS" if value.has_nanoseconds }})
 {%- endmacro %}
 {% macro half(x) %}CAST({{ x }} AS HUGEINT) // 2{% endmacro %}
+
+{# On few rows, a scan and a hash table for each column cost more to set up than to run. A list needs neither. #}
+{% macro distinct_counts_of_few(xs, source) %}
+SELECT {% for x in xs %}list_unique(list({{ x }})) AS c{{ loop.index0 }}{{ ", " if not loop.last }}{% endfor %} FROM {{ source }}
+{% endmacro %}
+{% macro distinct_values_of_few(xs, source, most) %}
+SELECT {% for x in xs %}list_distinct(list({{ x }}))[:{{ most }}] AS c{{ loop.index0 }}{{ ", " if not loop.last }}{% endfor %} FROM {{ source }}
+{% endmacro %}
+
+{# Subqueries become a product. Of up to 11 the planner tries every order, which takes longer than they run;
+   a join by position has one order, but a long chain of them is slow to plan too. #}
+{% macro side_by_side(queries) %}
+{% if queries | length < 12 %}
+SELECT * FROM
+{% for query in queries %}
+    {{ "POSITIONAL JOIN " if not loop.first }}({{ query }}) AS q{{ loop.index0 }}(c{{ loop.index0 }})
+{% endfor %}
+{% else %}
+{{ dialect.as_subqueries(queries) }}
+{% endif %}
+{% endmacro %}
 
 {# A checksum of the rows, to tell whether they have changed. #}
 {% macro checksum(source, columns) %}SELECT count(*), sum(hash(rsql_row)) FROM (SELECT * FROM {{ source }}) AS rsql_row{% endmacro %}

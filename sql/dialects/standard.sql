@@ -4,6 +4,8 @@
 {% set least, real, bigint, integer, lists_tables = "least", "REAL", "BIGINT", "INTEGER", true %}
 {# How many lists of values one statement may ask for. #}
 {% set most_lists = 400 %}
+{# A name for a source that many subqueries scan, if that saves looking up its columns for each. #}
+{% set scanned_as = "" %}
 
 {# A string, from `parts` that are in turn plain text and one control character. #}
 {% macro string(parts) -%}
@@ -79,21 +81,33 @@
 
 {# For each of the expressions `xs`, as c0, c1, ...: its number of values; or an array of up to `most` of them. #}
 {% macro distinct_counts(xs, source) %}
-SELECT
-{% for x in xs %}
-    (SELECT count(v) FROM (SELECT DISTINCT {{ x }} AS v FROM {{ source }}) AS each_value) AS c{{ loop.index0 }}{{ "," if not loop.last }}
-{% endfor %}
+{% set queries = [] %}
+{% for x in xs %}{% set _ = queries.append("SELECT count(v) FROM (SELECT DISTINCT %s AS v FROM %s) AS each_value" % (x, dialect.scanned_as or source)) %}{% endfor %}
+{{ dialect.naming_once(source) }}{{ dialect.side_by_side(queries) }}
 {% endmacro %}
 {% macro distinct_values(xs, source, most) %}
 {% set queries = [] %}
-{% for x in xs %}{% set _ = queries.append("SELECT DISTINCT %s AS v FROM %s WHERE %s IS NOT NULL LIMIT %d" % (x, source, x, most)) %}{% endfor %}
-{{ dialect.lists(queries) }}
+{% for x in xs %}{% set _ = queries.append("SELECT DISTINCT %s AS v FROM %s WHERE %s IS NOT NULL LIMIT %d" % (x, dialect.scanned_as or source, x, most)) %}{% endfor %}
+{{ dialect.naming_once(source) }}{{ dialect.lists(queries) }}
 {% endmacro %}
+{% macro naming_once(source) -%}
+    {{ "WITH %s AS %s (SELECT * FROM %s)\n" % (dialect.scanned_as, dialect.not_materialized, source) if dialect.scanned_as }}
+{%- endmacro %}
+{# The same, of a source that is known to have few rows. #}
+{% macro distinct_counts_of_few(xs, source) %}{{ dialect.distinct_counts(xs, source) }}{% endmacro %}
+{% macro distinct_values_of_few(xs, source, most) %}{{ dialect.distinct_values(xs, source, most) }}{% endmacro %}
 {# The column v of each query, as an array. COALESCE turns a domain into the type beneath it. #}
 {% macro lists(queries) %}
+{% set arrays = [] %}
+{% for query in queries %}{% set _ = arrays.append("SELECT array_agg(COALESCE(v, NULL)) FROM (%s) AS listed" % query) %}{% endfor %}
+{{ dialect.side_by_side(arrays) }}
+{% endmacro %}
+{# The one value of each query, as c0, c1, ... #}
+{% macro side_by_side(queries) %}{{ dialect.as_subqueries(queries) }}{% endmacro %}
+{% macro as_subqueries(queries) %}
 SELECT
 {% for query in queries %}
-    (SELECT array_agg(COALESCE(v, NULL)) FROM ({{ query }}) AS listed) AS c{{ loop.index0 }}{{ "," if not loop.last }}
+    ({{ query }}) AS c{{ loop.index0 }}{{ "," if not loop.last }}
 {% endfor %}
 {% endmacro %}
 

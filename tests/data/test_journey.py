@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 
 import rsql
+from rsql.data import in_engine
 
 # For each type, distinct values. Those in one tuple are equal.
 _DATES = ["1970-01-01", "2024-02-29", "0001-01-01", "9999-12-31"]
@@ -176,6 +177,11 @@ def test_every_type_survives_the_whole_way(engine, tmp_path):
             assert dict(zip(*predicted.to_pydict().values(), strict=True)) == expected, (type_name, way)
             by_case = engine.run(f"SELECT id, {model.to_sql(engine.dialect.name)} AS d FROM {name}")
             assert {row["id"]: row["d"] for row in by_case} == expected, (type_name, way)
+
+
+def test_every_type_survives_in_a_table_taken_for_tall(duck, tmp_path, monkeypatch):
+    monkeypatch.setattr(in_engine, "_FEW_ROWS", 2)
+    test_every_type_survives_the_whole_way(duck, tmp_path)
 
 
 def test_a_model_of_intervals_bytes_and_endless_dates_crosses_engines(duck, postgres):
