@@ -11,6 +11,7 @@ import duckdb
 import pytest
 
 from rsql.counting import counters, packed, packing, plan, tall, undecided, wide
+from rsql.data import in_engine
 from rsql.engines.duckdb import LocalEngine
 from rsql.sources import source
 from tests import more_servers, servers
@@ -69,6 +70,9 @@ def pytest_collection_modifyitems(items):
         alone = not SLOW_FIXTURES & set(item.fixturenames) and given.get("engine", "duck") == "duck"
         if given.get("layout", turn) == turn and alone and item.path.stem not in SLOW_FILES:
             item.add_marker("quick")
+        for server in ("spark", "trino"):  # slow to start, so one worker takes all its tests
+            if item.get_closest_marker(server):
+                item.add_marker(pytest.mark.xdist_group(server))
 
 
 @pytest.fixture(params=LAYOUTS)
@@ -87,6 +91,7 @@ def layout(request, monkeypatch):
     if name == "plain":
         monkeypatch.setattr(LocalEngine, "can", replace(LocalEngine.can, bit_operations=False))
     if name == "tall in pieces":
+        monkeypatch.setattr(in_engine, "_FEW_ROWS", 3)
         monkeypatch.setattr(packing, "WORD_BITS", 7)
         monkeypatch.setattr(packed, "_LEAST_ROWS_TO_COLLAPSE", 0)
         monkeypatch.setattr(undecided, "_LEAST_ROWS_TO_NARROW", 0)
