@@ -16,7 +16,18 @@ from rsql.errors import FileError, InputError, RsqlError, some, warn
 from rsql.sources import cells as typing
 from rsql.sources import folders, headers, transposing
 from rsql.sources import source as sources
-from rsql.sources.grid import AROUND_A_NAME, HEAD_ROWS, Layout, Line, body, check_rows, is_blank, read_layout
+from rsql.sources.grid import (
+    AROUND_A_NAME,
+    HEAD_ROWS,
+    TOTALS,
+    Layout,
+    Line,
+    body,
+    check_rows,
+    is_blank,
+    read_layout,
+    warn_of_a_total,
+)
 from rsql.sources.reading import MOST_CELL_CHARACTERS, Reading
 from rsql.sources.source import Origin, Source, from_arrow
 from rsql.sources.unpacking import DataFile
@@ -24,6 +35,7 @@ from rsql.sources.unpacking import DataFile
 _DELIMITERS = ("\t", ";", "|", ",")
 _SMALL_BYTES = 2_000_000
 _SAMPLE_CHARACTERS = 2_000_000
+_TAIL_BYTES = 2**18
 _BLANKS = "space"  # as a delimiter: any run of spaces and tabs
 _UNPACKED_BY_A_SCAN = (".gz", ".zst")
 
@@ -107,6 +119,15 @@ class File:
     def lines(self) -> Iterator[Line]:
         with open_text(self.data, self.encoding) as text:
             yield from parse(text, self.delimiter, self.label, self.skip, self.quote)
+
+    def ends_with_a_total(self) -> bool:
+        """Whether the last line, and none of those shortly before it, is headed as a row of totals is."""
+        with self.data.path.open("rb") as stream:
+            stream.seek(max(0, self.data.path.stat().st_size - _TAIL_BYTES))
+            lines = stream.read().decode(errors="replace").splitlines()[1:]
+        rows = [line for line in lines if line.strip(f" {self.delimiter}")]
+        totals = [row for row in rows if row.partition(self.delimiter)[0].strip(self.quote) in TOTALS]
+        return len(totals) == 1 and totals[0] == rows[-1]
 
     @property
     def scannable(self) -> Path | None:
@@ -237,7 +258,7 @@ def _load(
     if regular and first.delimiter != _BLANKS and (by_name or not fits):
         # Whatever DuckDB refuses is either tidied or reported, with its line, below.
         with suppress(RsqlError):
-            return scan(
+            scanned = scan(
                 by_name or first.data.path,
                 delimiter=first.delimiter,
                 quote=first.quote,
@@ -245,6 +266,9 @@ def _load(
                 header=layout.header,
                 tidy=False,
             )
+            if layout.header and first.ends_with_a_total():
+                warn_of_a_total(label)
+            return scanned
     if fits:
         return from_arrow(engine, typing.from_rows(engine, rows, layout, reading, commas_are_free), label)
     tidy = engine.folder / f"{engine.scratch_name()}.csv"

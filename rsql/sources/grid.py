@@ -15,7 +15,7 @@ Line = tuple[int, list[str]]  # the line on which a row starts, and its cells
 SPACE = " \t\xa0"
 HEAD_ROWS = 50
 AROUND_A_NAME = SPACE + '\ufeff"'  # a joined file's byte-order mark also keeps its first name's quotes
-_TOTALS = {spell(word) for word in ("total", "totals", "grand total") for spell in (str.title, str.upper)}
+TOTALS = {spell(word) for word in ("total", "totals", "grand total") for spell in (str.title, str.upper)}
 
 
 @dataclass(frozen=True)
@@ -206,17 +206,21 @@ def numbered_body(lines: Iterable[Line], layout: Layout, label: str) -> Iterator
                 f"{counted(width, 'column')}. Mend the line, or check --delimiter, --quote and --skip."
             )
         last = line
-        if cells[0] in _TOTALS:
+        if cells[0] in TOTALS:
             totals.append(line)
         yield line, cells[:width]
     if header and totals == [last]:
-        warn("total_row", f"{label}, line {last}: the last row looks like a total. Delete it if it is one.")
+        warn_of_a_total(f"{label}, line {last}")
     if repeats := layout.header_repeats:
         warn(
             "header_repeated",
             f"{label}: left out {counted(len(repeats), 'repeat')} of the header, from line {repeats[0]} on. "
             "Add --no-header if the first line is data.",
         )
+
+
+def warn_of_a_total(place: str) -> None:
+    warn("total_row", f"{place}: the last row looks like a total. Delete it if it is one.")
 
 
 def _is_header(cells: list[str], header: tuple[str, ...]) -> bool:

@@ -116,6 +116,16 @@ def test_a_repeated_header_is_left_out(csv):
     assert csv(("n,h,d\n" + NUMBERS * 1000) * 2).columns["n"] == [1, 2, 2, 1] * 2000
 
 
+@pytest.mark.parametrize("last", ["Total,3\n", '"Grand Total",3\r\n\r\n', "TOTAL,3"])
+def test_a_last_row_of_totals_is_noticed_in_a_large_file(tmp_path, last):
+    path = tmp_path / "t.csv"
+    assert (
+        "total_row" in opened(write(path, "who,n\n" + "a long name,1\nanother,2\n" * 90_000 + last)).warnings
+    )
+    as_a_value = "loss,n\n" + "Partial,1\nTotal,2\nPartial,3\n" * 80_000 + last
+    assert "total_row" not in opened(write(path, as_a_value)).warnings
+
+
 def test_a_last_row_of_totals_is_noticed(tmp_path):
     path = tmp_path / "t.csv"
     assert "line 4" in opened(write(path, "who,n\nann,1\nbob,2\nTotal,3\n")).warnings["total_row"]
