@@ -38,14 +38,18 @@
     {{- "%s %% 4294967291" % x if kind == "integer" else "crc32(%s)" % bytes }}
 {%- endmacro %}
 {# A checksum of the rows, to tell whether they have changed.
-   That of a ROW adds up its fields' hashes, and so would miss two rows that trade a value. #}
+   That of a ROW adds up its fields' hashes, and so would miss two rows that trade a value.
+   One long sum runs five times slower than its parts. Counting each part keeps Trino from merging them. #}
 {% macro checksum(source, columns) -%}
     {% set opaque = columns | selectattr("kind", "in", ("nested", "other")) | list %}
-    {% set plain = columns | reject("in", opaque) | list %}
-    SELECT count(*){% for column in opaque %}, to_hex(checksum({{ column.sql }})){% endfor %}
-    {%- for some in plain | slice(1 + plain | length // 100) if some %}, to_hex(checksum(
-        {%- for column in some %}{{ " + " if not loop.first }}coalesce({{ digest(column.sql, column.kind) }}, 4294967296) * {{ 5 ** (loop.index + 20) % 1048573 }}{% endfor -%}
-    )){% endfor %} FROM {{ source }}
+    {% set parts = columns | reject("in", opaque) | batch(8) | list %}
+    SELECT count(*){% for column in opaque %}, to_hex(checksum(opaque{{ loop.index0 }})){% endfor %}
+    {%- for places in range(parts | length) | batch(13) %}, to_hex(checksum(part{{ places | join(" + part") }}))
+        {%- for place in places %}, count(part{{ place }}){% endfor %}
+    {%- endfor %} FROM (SELECT 1 AS one{% for column in opaque %}, {{ column.sql }} AS opaque{{ loop.index0 }}{% endfor %}
+    {%- for part in parts %}{% set place = loop.index0 %}, {% for column in part %}{{ " + " if not loop.first -}}
+        coalesce({{ digest(column.sql, column.kind) }}, 4294967296) * {{ 5 ** (place % 13 * 8 + loop.index + 20) % 1048573 }}
+    {%- endfor %} AS part{{ place }}{% endfor %} FROM {{ source }}) AS parts
 {%- endmacro %}
 {# Find out whether the server lets us in. #}
 {% macro greeting() %}SELECT 1{% endmacro %}

@@ -85,6 +85,10 @@ def trino():
                     f"INSERT INTO {name} SELECT {columns} FROM UNNEST(split('{text}', ',')) AS t(line)"
                 )
         _beside_the_loop("trino", port)
+        # By now Java has compiled the statements of both sides.
+        job = {"server": "trino", "port": port, "repeats": 3, "warm": False}
+        again = measure(in_server, method="witness", **job)
+        report("witness, again", again, measure(by_hand, **job), "plain loop")
 
 
 def _sqlite(rows):

@@ -48,6 +48,18 @@ def test_values_that_trade_places_are_a_change(trino, swapped):
             table.dependency()
 
 
+@pytest.mark.parametrize("traded", [8, 19])
+def test_a_trade_is_noticed_when_the_rows_differ_only_in_a_far_column(trino, traded):
+    columns = {f"c{place}": [1, 2] if place in (0, traded) else [0, 0] for place in range(20)}
+    view = f'CREATE OR REPLACE VIEW far AS SELECT {{}} FROM "{trino.load(columns)}"'
+    trino.change(view.format("*"))
+    with rsql.open(trino.url, table="far", decision="c0") as table:
+        changed = (f"3 - {name} AS {name}" if name == f"c{traded}" else name for name in columns)
+        trino.change(view.format(", ".join(changed)))
+        with pytest.raises(rsql.QueryError, match="changed after it was opened"):
+            table.dependency()
+
+
 def test_many_columns_stay_within_the_stages_of_a_statement(trino):
     columns = {f"c{i}": [f"v{(row * (i + 1)) % 7}" for row in range(20)] for i in range(160)}
     with rsql.open(trino.url, table=trino.load(columns), decision="c0") as table:
