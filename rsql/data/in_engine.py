@@ -89,7 +89,8 @@ class SqlDataset(Dataset):
             if len(distinct) > _MOST_LISTED:
                 continue
             if field.kind in _LISTED_KINDS and not beyond_python(distinct):
-                self._update(field.name, levels=len(in_order(distinct)), values=in_order(distinct))
+                values = in_order(distinct)
+                self._update(field.name, levels=len(values), values=values)
             else:
                 self._update(field.name, levels=len(distinct))
 

@@ -48,7 +48,7 @@
         {%- for place in places %}, count(part{{ place }}){% endfor %}
     {%- endfor %} FROM (SELECT 1 AS one{% for column in opaque %}, {{ column.sql }} AS opaque{{ loop.index0 }}{% endfor %}
     {%- for part in parts %}{% set place = loop.index0 %}, {% for column in part %}{{ " + " if not loop.first -}}
-        coalesce({{ digest(column.sql, column.kind) }}, 4294967296) * {{ 5 ** (place % 13 * 8 + loop.index + 20) % 1048573 }}
+        coalesce({{ digest(column.sql, column.kind) }}, 4294967296) * {{ 5 ** (place * 8 + loop.index + 20) % 1048573 }}
     {%- endfor %} AS part{{ place }}{% endfor %} FROM {{ source }}) AS parts
 {%- endmacro %}
 {# Find out whether the server lets us in. #}
