@@ -138,7 +138,8 @@ def _columns(
         entities = [
             dataset.names[place]
             for place in places
-            if is_name_of_an_entity(dataset.names[place]) and dataset.sizes[place] > 2 * LEAST_GROUPS
+            if is_name_of_an_entity(dataset.names[place])
+            and dataset.size_bound(dataset.names[place]) > 2 * LEAST_GROUPS
         ]
         set_aside = dict.fromkeys(entities, NAMES_GROUPS) | set_aside
         ids = [name for name, reason in set_aside.items() if reason != ids_and_codes.ONE_VALUE]

@@ -85,8 +85,7 @@ def _of_cells(
     keys = [
         place
         for place, its in features
-        if its.values
-        or (its.kind == "integer" and dataset.sizes[dataset.position_of[its.column]] <= min(rows) / 2)
+        if its.values or (its.kind == "integer" and dataset.size_bound(its.column) <= min(rows) / 2)
     ]
     if not keys:
         return None
@@ -189,7 +188,7 @@ def repeats_of(
     [name] = free_names(["influence"], rows.fields)
     sql = dialect.expand("changes/parts.influence", side, y, d, noise, rate)
     rows = replace(rows, fields={**rows.fields, name: Field(name, sql, "float")})
-    sizes = {its: dataset.sizes[dataset.position_of[its]] for its in names[: sources.MOST_BOUND_COLUMNS]}
+    sizes = rows.sizes(dataset, names[: sources.MOST_BOUND_COLUMNS])
     outcome = Measurement(Attribute(name, "float", 0, 0), compared.rows, 0.0, 0.0, 0.0, 0.0)
     group = tuple(given) or GroupFinder(rows, outcome, sizes, searched.codes, least_alike=_LEAST_ALIKE).find()
     if not group:

@@ -50,7 +50,10 @@ class BinnedRows:
         parts: int = 1,
         for_many_scans: bool,
     ) -> "BinnedRows":
-        """Code some rows by features that were learnt before. They last until the engine's scope ends."""
+        """Code some rows by features that were learnt before. They last until the engine's scope ends.
+
+        Rows that are for only one scan may lack x0, x1, ...
+        """
         engine, roles = rows.source.engine, rows.roles
         columns = [feature.column for feature in features]
         from_clause = rows.source.from_clause([*columns, *roles.decision, *texts(roles.weight), *texts(part)])
@@ -64,11 +67,11 @@ class BinnedRows:
                 "part": "0" if part is None else from_clause.fields[part].sql,
             },
         )
-        sql = (
-            engine.define_for_many_scans(query)
-            if for_many_scans
-            else f"({query}\n{engine.dialect.unmerged}) AS binned"
-        )
+        sql = f"({query}\n{engine.dialect.unmerged}) AS binned"
+        if for_many_scans:
+            sql = engine.define_for_many_scans(query)
+        elif _are_coded_alike(features, outcome):
+            sql = engine.render("plumbing/binning/merged", source=sql, features=len(features))
         return cls(engine=engine, sql=sql, features=features, outcome=outcome, parts=parts)
 
     def with_numbers(self, numbers: Sequence[tuple[Feature, str]]) -> "BinnedRows":
@@ -202,3 +205,11 @@ class BinnedRows:
         """Write a row's measurement less the table's mean as a whole number, and return its units too."""
         dialect, units = self.engine.dialect, self.units_for(measurement.highest - measurement.lowest)
         return in_whole_units(f"y - ({dialect.literal(measurement.mean)})", units, dialect), units
+
+
+def _are_coded_alike(features: Sequence[Feature], outcome: Outcome) -> bool:
+    """Whether so many rows must share their codes and outcome that it pays to merge them before any other work."""
+    if isinstance(outcome, Measurement):
+        return False
+    combinations = outcome.told_apart * math.prod(feature.other_code for feature in features)
+    return 2 * combinations <= sum(outcome.stratum_sizes)

@@ -33,8 +33,9 @@ class Dataset(ABC):
 
     rows: int  # with weights, all that the stored rows stand for
     stored_rows: int
-    sizes: list[int]  # the number of codes of each attribute
     decisions: list[Attribute]
+    # Measurements whose values are counted only when a question needs that, since it is dear in a large table.
+    counted_on_demand: frozenset[str] = frozenset()
     constant: list[str]  # columns that binning left with one bin
     mixed_case: list[str]  # columns with values that differ only in case
     spans: dict[
@@ -49,6 +50,20 @@ class Dataset(ABC):
 
     @abstractmethod
     def attribute(self, position: int) -> Attribute: ...
+
+    def outline(self, position: int) -> Attribute:
+        """Return an attribute without counting anything. If it is counted on demand, `levels` is an upper bound."""
+        return self.attribute(position)
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        """The number of codes of each attribute."""
+        return [self.attribute(position).size for position in range(len(self.names))]
+
+    def size_bound(self, name: str) -> int:
+        """Return the size of an attribute's `outline`."""
+        position = self.position_of[name]
+        return self.outline(position).size if self.counted_on_demand else self.sizes[position]
 
     @abstractmethod
     def is_binned(self, position: int) -> bool: ...

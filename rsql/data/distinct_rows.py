@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -21,10 +21,10 @@ from rsql.present.display import free_names
 from rsql.sources import source as sources
 from rsql.sources.source import FromClause, Source, Stored, from_arrow
 
-_NEARLY_ALL = 0.95  # with a column that has a value for this share of the rows, hardly a row has a copy
-_NAMING_COLUMNS, _VARIED_COLUMNS = 2, 3
+_NEARLY_ALL = 0.95  # where some columns tell this share of the rows apart, hardly a row has a copy
+_VARIED_COLUMNS = (3, 12)  # how many are tried for that, in turn
 _COMBINATIONS_FOR_A_ROW = 100
-_ROWS_SLOW_TO_HASH = 1_000_000
+_MANY_VALUES = 20  # a sample may lack some of them
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,22 @@ class DistinctRows:
         every = -(-self.count // count)
         return replace(self, sql=self.engine.render("plumbing/rows/one_in", source=self.sql, every=every))
 
+    def sizes(self, dataset: Dataset, names: Sequence[str]) -> dict[str, int]:
+        """Return the number of values that some attributes of the dataset have in these rows, with NULL as one."""
+        columns = [dataset.outline(dataset.position_of[name]) for name in names]
+        sizes = {column.name: column.size for column in columns}
+        unknown = [
+            column.name
+            for column in columns
+            if column.name in dataset.counted_on_demand or (self.is_thinned and column.size > _MANY_VALUES)
+            if not column.binning
+        ]
+        if unknown:
+            xs = [self.fields[name].sql for name in unknown]
+            [counts] = self.engine.rows("plumbing/rows/sizes", source=self.sql, xs=xs)
+            sizes.update(zip(unknown, map(int, counts), strict=True))
+        return sizes
+
     def hash_of(self, values: Sequence[Field], *seed: int) -> str:
         return row_hash_sql(self.engine.dialect, values, self.known_texts, *seed)
 
@@ -132,60 +148,60 @@ def distinct_rows(
         stratum=outcome.sql(from_clause, engine.dialect) if len(sizes) > 1 else "0",
         hash=row_hash_sql(engine.dialect, list(fields.values()), known, seed),
     )
-    rates = by_hash = short_hash = None
-    if most_rows is not None and dataset.stored_rows > most_rows:
-        attributes = [name for name in whole.roles.attributes if name in fields]
-        naming = _naming_columns(dataset, attributes)
-        if tried := naming or _most_varied_columns(dataset, attributes):
-            short_hash = row_hash_sql(engine.dialect, [fields[name] for name in tried], known, seed)
-        if short_hash and (
-            naming or _hashes(engine, replace(rows, hash=short_hash)) >= _NEARLY_ALL * sum(sizes)
-        ):
-            copy_counts = [(stratum, 1, count) for stratum, count in enumerate(sizes)]
-        else:
-            by_hash = engine.define(engine.render("plumbing/rows/copies_by_hash", rows=rows), costly=True)
-            copy_counts = engine.rows("plumbing/rows/copy_counts", source=by_hash)
-        rates = _rates(copy_counts, most_rows)
     [factor] = hash_factors(0, seed, 1)
-    query = engine.render(
-        "plumbing/rows/distinct_rows",
-        rows=rows,
-        rates=rates,
-        by_hash=by_hash,
-        short_hash=short_hash,
-        factor=factor,
+
+    def merged(rates: Sequence[float] | None = None, **thinning: object) -> DistinctRows:
+        query = engine.render(
+            "plumbing/rows/distinct_rows",
+            rows=rows,
+            rates=rates,
+            factor=factor,
+            **({"by_hash": None, "short_hash": None} | thinning),
+        )
+        sql = engine.define(query, costly=pull_to is None or engine.can.scratch)
+        if pull_to is not None:
+            counters = (Field(name, name, "integer") for name in ("stratum", "row_hash", "n"))
+            sql = engine.send(sql, [*(replace(f, name=f.sql) for f in fields.values()), *counters], pull_to)
+        return DistinctRows(whole, pull_to or engine, sql, fields, known, rates, wide_attributes)
+
+    if most_rows is None or dataset.stored_rows <= most_rows:
+        return merged()
+    # Hashing every column of every row is slow. If a few columns tell the rows apart, their hash draws as well.
+    rates = _rates([(stratum, 1, count) for stratum, count in enumerate(sizes)], most_rows)
+    if rates is None:
+        return merged()
+    for varied in _varied_columns(dataset, [name for name in whole.roles.attributes if name in fields]):
+        hashed = [fields[name] for name in varied]
+        drawn = merged(
+            rates, short_hash=row_hash_sql(engine.dialect, hashed, known, seed), most=2 * most_rows
+        )
+        if _tell_rows_apart(hashed, drawn, expected=most_rows):
+            return drawn
+    by_hash = engine.define(engine.render("plumbing/rows/copies_by_hash", rows=rows), costly=True)
+    return merged(
+        _rates(engine.rows("plumbing/rows/copy_counts", source=by_hash), most_rows), by_hash=by_hash
     )
-    sql = engine.define(query, costly=pull_to is None)
-    if pull_to is not None:
-        counters = (Field(name, name, "integer") for name in ("stratum", "row_hash", "n"))
-        sql = engine.send(sql, [*(replace(f, name=f.sql) for f in fields.values()), *counters], pull_to)
-    return DistinctRows(
-        whole, pull_to or engine, sql, fields, known, rates=rates, wide_attributes=wide_attributes
-    )
 
 
-def _naming_columns(dataset: Dataset, names: Sequence[str]) -> list[str]:
-    """Return a few columns that tell nearly all rows apart, if one alone all but does. They are quick to hash."""
-    sizes = {name: dataset.sizes[dataset.position_of[name]] for name in names}
-    if max(sizes.values(), default=0) < _NEARLY_ALL * dataset.rows:
-        return []
-    return sorted(sizes, key=sizes.__getitem__, reverse=True)[:_NAMING_COLUMNS]
+def _varied_columns(dataset: Dataset, names: Sequence[str]) -> Iterator[list[str]]:
+    """Yield a few columns that may tell nearly all rows apart, and then some more."""
+    if dataset.stored_rows < _NEARLY_ALL * dataset.rows:  # the weights stand for copies
+        return
+    by_size = sorted(names, key=dataset.size_bound, reverse=True)
+    for count in sorted({min(count, len(names)) for count in _VARIED_COLUMNS} - {0}):
+        sizes = [dataset.size_bound(name) for name in by_size[:count]]
+        if (
+            sizes[0] >= _NEARLY_ALL * dataset.rows
+            or math.prod(sizes) >= _COMBINATIONS_FOR_A_ROW * dataset.rows
+        ):
+            yield by_size[:count]
 
 
-def _most_varied_columns(dataset: Dataset, names: Sequence[str]) -> list[str]:
-    """Return a few columns that together may tell nearly all rows apart, if the table is large enough to care."""
-    sizes = {name: dataset.sizes[dataset.position_of[name]] for name in names}
-    varied = sorted(sizes, key=sizes.__getitem__, reverse=True)[:_VARIED_COLUMNS]
-    has_room = math.prod(sizes[name] for name in varied) >= _COMBINATIONS_FOR_A_ROW * dataset.rows
-    return (
-        varied if has_room and dataset.stored_rows >= _ROWS_SLOW_TO_HASH and len(varied) < len(names) else []
-    )
-
-
-def _hashes(engine: Engine, rows: HashedRows) -> int:
-    """Count the different hashes that the rows have."""
-    by_hash = engine.define(engine.render("plumbing/rows/copies_by_hash", rows=rows))
-    return sum(count for _, _, count in engine.rows("plumbing/rows/copy_counts", source=by_hash))
+def _tell_rows_apart(columns: Sequence[Field], drawn: DistinctRows, expected: int) -> bool:
+    """Judge some columns by the rows that their hash drew. Rows that agree on them were drawn, or missed, together."""
+    xs = [column.sql for column in columns]
+    [(rows, combinations)] = drawn.engine.rows("plumbing/rows/combinations", source=drawn.sql, xs=xs)
+    return bool(combinations >= _NEARLY_ALL * max(expected, rows) and rows < 2 * expected)
 
 
 def places_in_order_of_values(source: Source, names: Sequence[str]) -> tuple[Array, Array]:

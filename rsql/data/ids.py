@@ -30,12 +30,15 @@ def nearly_unique(dataset: Dataset, positions: Iterable[int]) -> list[int]:
 def ids_among(dataset: Dataset, positions: Iterable[int]) -> list[str]:
     """Return the names of the attributes that name rows, and do not measure them."""
     return [
-        dataset.names[position] for position in nearly_unique(dataset, positions) if _is_id(dataset, position)
+        dataset.names[position]
+        for position in positions
+        if nearly_identifies(dataset.size_bound(dataset.names[position]), dataset.rows)
+        if not dataset.is_binned(position) and _is_id(dataset, position)
     ]
 
 
 def _is_id(dataset: Dataset, position: int) -> bool:
-    """Judge a column that is nearly unique."""
+    """Judge a column that may be nearly unique."""
     name, roles = dataset.names[position], dataset.roles
     kind = dataset.source.kinds[name]
     if name in roles.numeric:

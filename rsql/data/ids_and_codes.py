@@ -19,16 +19,16 @@ def unusable(dataset: Dataset, positions: Iterable[int]) -> dict[str, str]:
     positions = list(positions)
     ids = set(ids_among(dataset, positions))
     return {
-        dataset.names[position]: AN_ID if dataset.names[position] in ids else ONE_VALUE
-        for position in positions
-        if dataset.names[position] in ids or dataset.sizes[position] < 2
+        name: AN_ID if name in ids else ONE_VALUE
+        for name in dataset.named(positions)
+        if name in ids or dataset.size_bound(name) < 2
     }
 
 
 def codes_among(dataset: Dataset, rows: Subset) -> list[str]:
     """Find the attributes of `rows` that hold whole numbers whose order means nothing."""
     declared = rows.roles.categorical | rows.roles.numeric
-    columns = (dataset.attribute(dataset.position_of[name]) for name in rows.roles.attributes)
+    columns = (dataset.outline(dataset.position_of[name]) for name in rows.roles.attributes)
     candidates = [
         column.name
         for column in columns

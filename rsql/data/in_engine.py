@@ -1,6 +1,6 @@
 """Prepare a table where it lives, by SQL alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,10 +16,11 @@ from rsql.engines.dialects import Statement
 from rsql.engines.kinds import COMPARED_AS_TEXT, Field
 from rsql.present.values import beyond_python, to_python
 from rsql.sources.read_options import texts
-from rsql.sources.source import Source, lowered
+from rsql.sources.source import Source
 
 _MOST_LISTED = 32  # more values are coded by a join, not by a CASE
 _LISTED_KINDS = ("integer", "float", "decimal", "text", "boolean", "date", *COMPARED_AS_TEXT)
+_MEASURED_KINDS = ("float", "real", "decimal", "timestamp", "timestamptz", "time")
 _LONGEST_RANGE = 1_000
 _FEW_ROWS = 10_000
 _ROWS_FOR_ONE_IN_THE_HEAD = 50
@@ -32,6 +33,10 @@ def _chunks(fields: Sequence[Field], size: int = _COLUMNS_A_STATEMENT) -> Iterat
     return (fields[start : start + size] for start in range(0, len(fields), size))
 
 
+def _can_be_listed(field: Field, values: pa.Array) -> bool:
+    return len(values) <= _MOST_LISTED and field.kind in _LISTED_KINDS and not beyond_python(values)
+
+
 class SqlDataset(Dataset):
     def __init__(self, source: Source, roles: ColumnRoles, *, exact: bool = False) -> None:
         """`exact` makes `levels` the number of distinct values, where an upper bound would do for coding."""
@@ -41,18 +46,31 @@ class SqlDataset(Dataset):
         fields = [self.from_clause.fields[name] for name in (*roles.decision, *roles.attributes)]
         self._ranges: dict[str, range] = {}  # of whole numbers that may have no gaps
         self._columns = self._summarise(fields, exact)
+        self._counted_later: dict[str, Attribute] = {}
         if self.rows:
             self._list_values([field for field in fields if self._columns[field.name].values is None])
             self._bin(fields)
             self._count_values(fields)
+            self._find_mixed_case(fields)
         self.decisions = [self._columns[name] for name in roles.decision]
-        self.sizes = [self._columns[name].size for name in self.names]
 
-    def attribute(self, position: int) -> Attribute:
+    def outline(self, position: int) -> Attribute:
         return self._columns[self.names[position]]
 
+    def attribute(self, position: int) -> Attribute:
+        name = self.names[position]
+        if name not in self.counted_on_demand:
+            return self._columns[name]
+        if not self._counted_later:
+            fields = [
+                field for field in self.from_clause.fields.values() if field.name in self.counted_on_demand
+            ]
+            for field, count in zip(fields, self._distinct(fields), strict=True):
+                self._counted_later[field.name] = replace(self._columns[field.name], levels=count)
+        return self._counted_later[name]
+
     def is_binned(self, position: int) -> bool:
-        return self.attribute(position).binning is not None
+        return self.outline(position).binning is not None
 
     @property
     def _is_small(self) -> bool:
@@ -86,22 +104,38 @@ class SqlDataset(Dataset):
         return columns
 
     def _list_values(self, fields: Sequence[Field]) -> None:
-        many = set() if self._is_small else self._many_in_the_head(fields)
-        for field, distinct in self._few_values([field for field in fields if field.name not in many]):
-            if len(distinct) > _MOST_LISTED:
-                continue
-            if field.kind in _LISTED_KINDS and not beyond_python(distinct):
+        in_head = {} if self._is_small else self._values_in_the_head(fields)
+        many = {field for field, seen in in_head.items() if len(seen) > _MOST_LISTED}
+        listed = {field: in_head[field] for field in self._without_other_values(in_head)}
+        listed.update(
+            self._few_values([field for field in fields if field not in many and field not in listed])
+        )
+        for field, distinct in listed.items():
+            if _can_be_listed(field, distinct):
                 values = in_order(distinct)
                 self._update(field.name, levels=len(values), values=values)
-            else:
+            elif len(distinct) <= _MOST_LISTED:
                 self._update(field.name, levels=len(distinct))
 
-    def _many_in_the_head(self, fields: Sequence[Field]) -> set[str]:
-        """Find the columns whose first rows show cheaply that they have too many values to list."""
+    def _values_in_the_head(self, fields: Sequence[Field]) -> dict[Field, pa.Array]:
+        """List some values from the first rows, which show cheaply that a column has too many."""
         if self.stored_rows <= 10 * _FEW_ROWS:  # the look then pays only where many values are the rule
             fields = [field for field in fields if field.kind in ("float", "real", "decimal")]
         head = min(_FEW_ROWS, self.stored_rows // _ROWS_FOR_ONE_IN_THE_HEAD + 1)
-        return {field.name for field, seen in self._few_values(fields, head) if len(seen) > _MOST_LISTED}
+        return dict(self._few_values(fields, head))
+
+    def _without_other_values(self, seen: Mapping[Field, pa.Array]) -> Iterator[Field]:
+        """Find the columns whose few values have all been seen, where listing each would read the whole table."""
+        if not self.engine.can.reads_whole_rows:
+            return
+        fields = [field for field, values in seen.items() if len(values) and _can_be_listed(field, values)]
+        for chunk in _chunks(fields):
+            [others] = self.engine.rows(
+                "plumbing/coding/other_values",
+                source=self.from_clause.sql,
+                columns=[(field, in_order(seen[field])) for field in chunk],
+            )
+            yield from (field for field, rows in zip(chunk, others, strict=True) if not rows)
 
     def _few_values(
         self, fields: Sequence[Field], rows: int | None = None
@@ -158,19 +192,25 @@ class SqlDataset(Dataset):
     def _count_values(self, fields: list[Field]) -> None:
         plain = [field for field in fields if not self._columns[field.name].binning]
         many = [field for field in plain if self._columns[field.name].levels > _MOST_LISTED]
+        if not self._is_small:
+            measured = frozenset(field.name for field in many if field.kind in _MEASURED_KINDS)
+            self.counted_on_demand = measured.difference(self.roles.decision, self.roles.categorical)
+        for name in self.counted_on_demand:
+            self._update(name, levels=min(self.stored_rows, self.rows - self._columns[name].nulls))
+        many = [field for field in many if field.name not in self.counted_on_demand]
         for field, count in zip(many, self._distinct(many), strict=True):
             whole = self._ranges.get(field.name, ())  # without gaps a subtraction codes it, not a join
             self._update(field.name, levels=count, values=tuple(whole) if count == len(whole) else None)
 
-        texts = [field for field in plain if field.kind == "text"]
+    def _find_mixed_case(self, fields: list[Field]) -> None:
+        texts = [field for field in fields if field.kind == "text" and not self._columns[field.name].binning]
         unlisted = [f for f in texts if _MOST_LISTED < self._columns[f.name].levels <= _MOST_CHECKED_FOR_CASE]
-        folded = dict(
-            zip(
-                unlisted,
-                self._distinct([lowered(field, self.engine.dialect) for field in unlisted]),
-                strict=True,
+        folded: dict[Field, int] = {}
+        for chunk in _chunks(unlisted, self.engine.dialect.most_lists):
+            [counts] = self.engine.rows(
+                "plumbing/coding/distinct_in_lower_case", source=self.from_clause.sql, fields=chunk
             )
-        )
+            folded.update(zip(chunk, counts, strict=True))
         for field in texts:
             column = self._columns[field.name]
             count = len({value.lower() for value in column.values}) if column.values else folded.get(field, 0)

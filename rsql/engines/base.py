@@ -39,6 +39,7 @@ class Capabilities:
     bit_operations: bool = False  # on 64-bit integers, so that it can count packed rows
     cheap_statements: bool = False  # so cheap that it pays to copy rows, and to split large work
     shared_scans: bool = False  # each scan is so dear to start that many counts should share one
+    reads_whole_rows: bool = False  # so a scan of one column costs nearly as much as one of them all
     arrow: bool = False  # it runs in this process, and reads Arrow
 
 

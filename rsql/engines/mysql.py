@@ -66,7 +66,7 @@ _changes_by_connection: WeakKeyDictionary[Any, _SessionChanges] = WeakKeyDiction
 
 
 class MySqlEngine(CursorEngine):
-    can = Capabilities(bit_operations=True)
+    can = Capabilities(bit_operations=True, reads_whole_rows=True)
     driver_errors = (pymysql.Error,)
     rows_may_change = True  # until a table is known to keep snapshots
 

@@ -80,7 +80,7 @@ class PostgresEngine(CursorEngine):
     """Scratch is kept only in a transaction of rsql's own, whose end takes it along."""
 
     dialect = dialect_named("postgres")
-    can = Capabilities(bit_operations=True)
+    can = Capabilities(bit_operations=True, reads_whole_rows=True)
     driver_errors = (psycopg.Error,)
 
     def __init__(self, connection: psycopg.Connection[Any], trace: Trace | None) -> None:

@@ -1,4 +1,6 @@
-{% set title, unmerged = "PostgreSQL", "OFFSET 0" %}
+{% set title = "PostgreSQL" %}
+{# The quotes make the 0 a bigint. With an integer there, PostgreSQL would not scan the subquery in parallel. #}
+{% set unmerged = "OFFSET '0'" %}
 
 {# Right whatever standard_conforming_strings says. #}
 {% macro quoted(text) %}{{ "E" if "\\" in text }}'{{ text.replace("'", "''").replace("\\", "\\\\") }}'{% endmacro %}

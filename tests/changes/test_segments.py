@@ -194,7 +194,6 @@ def test_a_measurement_that_varies_within_cells_makes_no_segment(engine):
 def test_a_large_table_is_searched_in_a_sample_and_counted_whole(monkeypatch, has_twin_columns):
     """The sample is drawn by the most varied columns, unless they are twins that do not tell the rows apart."""
     monkeypatch.setattr("rsql.changes.compared_rows._MOST_SEARCHED_ROWS", 1)
-    monkeypatch.setattr("rsql.data.distinct_rows._ROWS_SLOW_TO_HASH", 1)
     table, wheres = planted(3, rows=50_000)
     if has_twin_columns:
         table = table.append_column("gross", table["price"]).append_column("net", table["price"])

@@ -42,7 +42,7 @@ Key = tuple[str, ...]
 def repeating_id(dataset: Dataset, found_ids: Collection[str]) -> str | None:
     """Pick the id that has the most values, of those whose values repeat. An id that the user gave comes first."""
     given = dataset.roles.ids
-    repeating = (name for name in found_ids if dataset.sizes[dataset.position_of[name]] < dataset.rows)
+    repeating = (name for name in found_ids if dataset.size_bound(name) < dataset.rows)
     names = list(dict.fromkeys([*given, *repeating]))
     if not names:
         return None
@@ -92,14 +92,13 @@ class GroupFinder:
         *,
         least_alike: float = _ALIKE,
     ) -> None:
-        """`sizes` has the number of values of each attribute.
+        """`sizes` has the number of values that each attribute has in the rows.
 
         `least_alike` is the correlation of the outcome that small groups need, if their key looks like an id.
         """
         self._least_alike = least_alike
         self._rows, self._sizes, self._codes = rows, sizes, codes
         self._outcome = outcome_numbers(rows, outcome)[0]
-        self._table_rows = sum(outcome.stratum_sizes) if rows.is_thinned else rows.count
 
     def find(self) -> Key:
         """Return the key, or no columns if the rows are not in groups."""
@@ -117,11 +116,11 @@ class GroupFinder:
     def _single_columns(self) -> list[str]:
         def is_candidate(name: str) -> bool:
             least = LEAST_GROUPS if is_name_of_an_entity(name) else _LEAST_UNNAMED_GROUPS
-            repeats = self._sizes[name] <= (1 - _REPEATS_OF_A_FOUND_KEY) * self._table_rows
+            repeats = self._sizes[name] <= (1 - _REPEATS_OF_A_FOUND_KEY) * self._rows.count
             return self._sizes[name] >= least and repeats and not self._is_category(name)
 
         def rank(name: str) -> tuple[bool, bool, bool, int]:
-            repeats_often = 2 * self._sizes[name] <= self._table_rows
+            repeats_often = 2 * self._sizes[name] <= self._rows.count
             return is_name_of_an_entity(name), self._is_label(name), repeats_often, self._sizes[name]
 
         return sorted(filter(is_candidate, self._sizes), key=rank, reverse=True)[:_MOST_CANDIDATES]

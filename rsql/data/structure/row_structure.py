@@ -100,9 +100,11 @@ class StructureFinder:
         return replace(structure, time=time, design_effects=effects)
 
     def _units(self, rows: DistinctRows, outcome: Outcome, codes: Collection[str]) -> RowStructure:
-        dataset, attributes = self._dataset, self._attributes
-        sizes = {name: dataset.sizes[dataset.position_of[name]] for name in attributes if name in rows.fields}
-        if group := self._group or GroupFinder(rows, outcome, sizes, codes).find():
+        if self._group:
+            return self._in_groups(rows, outcome, self._group)
+        attributes = self._attributes
+        sizes = rows.sizes(self._dataset, [name for name in attributes if name in rows.fields])
+        if group := GroupFinder(rows, outcome, sizes, codes).find():
             return self._in_groups(rows, outcome, group)
         if not are_copies(rows, sizes):
             return RowStructure(units=Units(rows.rows))

@@ -36,7 +36,7 @@ class TimeOrder:
 def dates_of(dataset: Dataset, names: Sequence[str]) -> list[str]:
     """List the columns that may say when each row happened."""
     dates = (name for name in names if dataset.source.kinds[name] in PARTS)
-    columns = (dataset.attribute(dataset.position_of[name]) for name in dates)
+    columns = (dataset.outline(dataset.position_of[name]) for name in dates)
     return [
         column.name
         for column in columns

@@ -14,5 +14,5 @@
             END
             {% else %}{{ list.first }}{% endif %}
         {% endcall %} AS taker
-    FROM {{ rows_of_lists(source, lists) }}
+    FROM {{ rows_of_lists(source, lists) }} {{ dialect.unmerged }}
 ) AS taken
