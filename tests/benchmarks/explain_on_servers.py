@@ -79,20 +79,36 @@ def _beside_a_copy(rows):
             report(label, measure(at_url, **options, **job), copied, "the copy")
 
 
-@benchmark
-def explain_in_trino():
-    """adult in its memory catalog"""
+@contextmanager
+def trino_with(path):
+    """Yield the URL of a server with this file of whole numbers and text as `learnt`.
+
+    The rows go as one text that the server splits, since it takes minutes to plan as many VALUES.
+    """
+    import pyarrow as pa
     import pyarrow.parquet as pq
 
-    adult = pq.read_table(table_path("adult"))
+    table = pq.read_table(path)
+    columns = ", ".join(
+        f"CAST(NULLIF(split_part(line, '|', {place}), '') AS "
+        f"{'BIGINT' if pa.types.is_integer(field.type) else 'VARCHAR'}) AS \"{field.name}\""
+        for place, field in enumerate(table.schema, 1)
+    )
+    lines = ["|".join("" if cell is None else str(cell) for cell in row.values()) for row in table.to_pylist()]
     with more_servers.trino_server() as port:
         server = more_servers.Trino(port)
-        # A statement may have a million characters.
-        pieces = [server.load(adult.slice(start, 4_000)) for start in range(0, len(adult), 4_000)]
-        server.change(
-            "CREATE TABLE learnt AS " + " UNION ALL ".join(f'SELECT * FROM "{piece}"' for piece in pieces)
-        )
-        beside_release("adult", at_url, url=server.url, table="learnt", **ONCE)
+        for start in range(0, len(lines), 5_000):  # a statement may have a million characters
+            text = server.dialect.literal(";".join(lines[start : start + 5_000]))
+            verb = "INSERT INTO learnt" if start else "CREATE TABLE learnt AS"
+            server.change(f"{verb} SELECT {columns} FROM UNNEST(split({text}, ';')) AS t(line)")
+        yield server.url
+
+
+@benchmark
+def explain_in_trino():
+    """adult in its memory catalog; this code runs first, on a new server"""
+    with trino_with(table_path("adult")) as url:
+        beside_release("adult", at_url, url=url, table="learnt", **ONCE)
 
 
 def in_spark(path):
