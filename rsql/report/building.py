@@ -44,7 +44,7 @@ def _build(table: ReportedTable, holdout: dict[str, Any]) -> Report:
     if notes:
         sections.append(Section("notes", "Notes", [*notes]))
     return Report(
-        title=f"What decides {', '.join(table.decision)}",
+        title=f"What decides {', '.join(table.decision)}?",
         subtitle=_subtitle(table),
         opening=exact_opening(findings) if findings.is_the_answer else tested_opening(explanation),
         sections=sections,

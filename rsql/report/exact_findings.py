@@ -4,10 +4,11 @@ import math
 from functools import cached_property
 from typing import Any
 
+from rsql.data.folds import LEAST_ROWS_TO_TEST
 from rsql.errors import InputError
 from rsql.explanations.explanation import Explanation
 from rsql.explanations.verdict import is_the_rule
-from rsql.inspection.summary import LEAST_ROWS_TO_TEST, is_wide_table
+from rsql.inspection.summary import is_wide_table
 from rsql.models.rule_set import RuleSet
 from rsql.reducts.reduct import Reduct
 from rsql.reducts.searching import MANY_ROWS

@@ -1,7 +1,7 @@
 """The exact figures in plain words."""
 
+from rsql.data.folds import LEAST_ROWS_TO_TEST
 from rsql.errors import counted
-from rsql.inspection.summary import LEAST_ROWS_TO_TEST
 from rsql.present.display import listed, percent
 from rsql.report.exact_findings import ExactFindings
 from rsql.report.page import ReportOpening

@@ -219,7 +219,7 @@ def test_the_users_text_stays_text(report, tmp_path):
         rows = ([values[i % 3], i % 2, values[i % 3]] for i in range(60))
         csv.writer(file).writerows([[name, "<svg>", decision], *rows])
     page, _ = report(tmp_path / "t.csv", "-d", decision)
-    assert page.title() == f"What decides {decision}"
+    assert page.title() == f"What decides {decision}?"
     assert page.locator(".chart h3").all_inner_texts() == [name]
     assert all(value in page.inner_text(section) for value in values for section in ("#drivers", "#rules"))
     assert is_open(page)
