@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rsql.data.distinct_rows import DistinctRows
 from rsql.data.row_hash import hash_factors
 
+LEAST_ROWS_TO_TEST = 30  # for rules to be scored on some of them
 BLOCKS = 64  # groups are gathered into this many blocks, whose differences give the standard errors
 _FEW_COPIES = 8
 _FEW_UNITS = 5_000  # so few are dealt round the folds; chance evens out more

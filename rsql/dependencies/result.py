@@ -144,6 +144,7 @@ class Dependencies(Result):
                 for pair, count in zip(pairs, most, strict=True)
             ]
             parts.append(f"Interchangeable, since each determines the other: {listed(texts, 20)}")
+            parts.append(f"That makes {2 * len(pairs):,} of the dependencies.")
         apart = {*pairs, *(pair[::-1] for pair in pairs)}
         if rest := [each for each in self if each.left and (*each.left, each.right) not in apart]:
             columns: dict[str, list[Any]] = {

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from rsql.data import ids_and_codes
 from rsql.data.date_parts import PARTS
+from rsql.data.folds import LEAST_ROWS_TO_TEST
 from rsql.data.ids_and_codes import AN_ID
 from rsql.data.outcomes import Measurement, Outcome, Outcomes
 from rsql.errors import InputError, warn
@@ -14,7 +15,6 @@ from rsql.explanations.assessment import Assessment
 from rsql.explanations.cautions import probed
 from rsql.explanations.drivers import Driver, drivers_of_scorecard
 from rsql.explanations.leaks import Suspects
-from rsql.inspection.summary import LEAST_ROWS_TO_TEST
 from rsql.learners.preparing import prepare_rows
 from rsql.learners.scorecard.fitted import FittedScorecard
 from rsql.learners.task import SampleLearner

@@ -8,12 +8,13 @@ import numpy as np
 
 from rsql.data.attributes import TEMPORAL, Attribute, Bins, binnings_of
 from rsql.data.dataset import Dataset
+from rsql.data.folds import LEAST_ROWS_TO_TEST
 from rsql.data.outcomes import MOST_OUTCOMES, Measurement, Outcome, Outcomes
 from rsql.data.preparing import code
 from rsql.data.roles import ColumnRoles, parse_method
 from rsql.errors import counted
 from rsql.explanations.assessment import RARE, Assessment
-from rsql.inspection.summary import LEAST_ROWS_TO_TEST, is_measured_outcome
+from rsql.inspection.summary import is_measured_outcome
 from rsql.learners.preparing import outcome_for
 from rsql.option_names import command_name, flag
 from rsql.sources.formulas.formula import outcome_giveaways

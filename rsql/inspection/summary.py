@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from rsql.data.attributes import ORDERED, Attribute
 from rsql.data.dataset import Dataset
+from rsql.data.folds import LEAST_ROWS_TO_TEST
 from rsql.data.ids import ids_among, nearly_identifies
 from rsql.data.preparing import code, is_measurement
 from rsql.data.roles import FEW_VALUES, ColumnRoles
@@ -21,7 +22,6 @@ from rsql.present.results import Result
 from rsql.sources.column_format import ColumnFormat
 
 _MANY_CODES = 100
-LEAST_ROWS_TO_TEST = 30  # for rules to be scored on some of them
 MOST_KEPT_CODES = 20
 _LEAST_ROWS_FOR_MDL = 500
 _MOST_DECISIONS, _MOST_NUMBERED_DECISIONS = 50, 20

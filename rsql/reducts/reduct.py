@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from rsql.counting.protocol import Tally
+from rsql.data.folds import LEAST_ROWS_TO_TEST
 from rsql.errors import InputError, counted
 from rsql.option_names import command_name, flag
 from rsql.present import plots
@@ -158,10 +159,11 @@ class Reduct(Result):
             fetched = counted(self.fetched_rows or 0, "row")
             parts.append(f"It took {counted(self.passes, 'pass')} over the table, and fetched {fetched}.")
         if self.memorises:
-            parts += [
-                "Together they identify almost every row, as an id would, so they may say nothing about new rows.",
-                f"{command_name('explain')} finds what holds on new rows.",
-            ]
+            parts.append(
+                "Together they identify almost every row, as an id would, so they may say nothing about new rows."
+            )
+        if self.memorises and self.rows >= LEAST_ROWS_TO_TEST:
+            parts.append(f"{command_name('explain')} finds what holds on new rows.")
         if self.k_all_rows is not None:
             parts.append(f"That was a sample. On all {self.all_rows:,} rows, k = {self.k_all_rows:.3f}.")
         if self.start:

@@ -10,6 +10,7 @@ import numpy as np
 
 from rsql.clusters.pools import NARROWING, Narrowing
 from rsql.counting.protocol import Attributes, Question
+from rsql.data.folds import LEAST_ROWS_TO_TEST
 from rsql.errors import OptionError, OutOfTime, check_at_least, quoted_examples, warn
 from rsql.option_names import command_name, flag
 from rsql.reducts.by_witnesses import by_witnesses
@@ -182,12 +183,13 @@ def _judged(space: Workspace, start: Attributes, growth: Growth, tried: list[int
         for a, verdict in zip(picked, verdicts, strict=True)
         if a in growth.chosen and not verdict.beats_chance
     ]:
+        explaining = f"{command_name('explain')} finds what holds on new rows, and "
         warn(
             "weak_picks",
             f"{len(weak)} of the {len(growth.chosen)} attributes picked added no more than the luckiest of "
             f"those tried might by chance: {quoted_examples(space.dataset.named(weak))}. "
-            "They fit these rows, and may say nothing "
-            f"about new ones. {command_name('explain')} finds what holds on new rows, and "
+            "They fit these rows, and may say nothing about new ones. "
+            f"{explaining if space.dataset.rows >= LEAST_ROWS_TO_TEST else ''}"
             f"{flag('--method', 'probe')} keeps only the attributes that do better than chance.",
         )
     return verdicts

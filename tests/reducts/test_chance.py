@@ -22,6 +22,12 @@ def test_probe_finds_exactly_the_three_causes_where_a_margin_does_not():
             assert "code" in table.reduct(margin=0.9).attributes
 
 
+def test_a_table_too_small_to_test_is_not_sent_to_explain():
+    rows = of_rows(*[(row % 4, row // 4, row * row % 7 % 2) for row in range(20)])
+    with rsql.open(rows, decision="d") as table, warns("weak_picks", 'new ones. method="probe" keeps'):
+        assert "explain" not in str(table.reduct())
+
+
 def test_probe_cannot_see_xor_and_says_so():
     xor = of_rows(*[(0, 0, 0), (0, 1, 1), (1, 0, 1), (1, 1, 0)] * 50)
     with rsql.open(xor, decision="d") as table, warns("nothing_beats_chance"):
