@@ -7,6 +7,7 @@ import numpy as np
 from tests.benchmarks.exhaustive import DESBORDANTE
 from tests.benchmarks.harness import benchmark, cached, measure, report, table_path
 
+_ORDERS = {"fewer_orders": 1_000_000, "orders": 10_000_000}
 PLANTED = [
     *("zip -> city", "city -> state", "state -> region", "zip -> state", "city -> region", "zip -> region"),
     *("product -> category", "category -> department", "product -> department", "product -> brand"),
@@ -69,7 +70,7 @@ def as_csv(name):
         import pyarrow as pa
         import pyarrow.csv
 
-        frame = pd.read_parquet(orders(10_000_000) if name == "orders" else table_path(name))
+        frame = pd.read_parquet(orders(_ORDERS[name]) if name in _ORDERS else table_path(name))
         table = pa.table({column: pd.factorize(frame[column])[0] for column in frame})
         pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_header="none"))
 
@@ -124,13 +125,13 @@ def exact_dependencies():
 
 @benchmark
 def planted_dependencies():
-    """the same of a generated table, 10M × 20"""
-    _beside_desbordante("orders", 0, 1)
+    """the same of a generated table, 1M × 20. For ten times the rows, HyFD needs over 20 GB"""
+    _beside_desbordante("fewer_orders", 0, 1)
 
 
 @benchmark
 def planted_in_little_memory():
-    """the same table from Parquet, and from CSV under a memory limit"""
+    """10M × 20 from Parquet, and from CSV under a memory limit"""
     job = {"error": 0, "repeats": 1, "warm": False}
     parquet = measure(discovering, path=orders(10_000_000), **job)
     limited = measure(discovering, path=as_csv("orders"), memory_limit="1200MB", **job)

@@ -2,7 +2,8 @@
 
 import io
 import tempfile
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests import more_servers, servers
@@ -11,6 +12,7 @@ from tests.benchmarks.explain import noisy_mixed
 from tests.benchmarks.harness import benchmark, measure, report, table_path
 
 ONCE = {"repeats": 1, "warm": False}
+_PATIENCE = 4.2  # how many times as long as this code the release may take, before it is stopped
 _POSTGRES_TYPES = {"int64": "bigint", "double": "float8", "bool": "boolean", "date32[day]": "date"}
 
 
@@ -40,14 +42,31 @@ def postgres_with(path):
         yield urls
 
 
-def at_url(url, table, decision="class", **options):
+def at_url(url, table, decision="class", most_seconds=None, **options):
+    """The work gives the AUC, or None if it was stopped after `most_seconds`."""
     import rsql
 
     def work():
-        with rsql.open(url, table=table, decision=decision, **options) as opened:
+        started = time.monotonic()
+
+        def stop_if_late(*_):
+            if time.monotonic() - started > most_seconds:
+                raise TimeoutError
+
+        trace = most_seconds and stop_if_late
+        with (
+            suppress(TimeoutError),
+            rsql.open(url, table=table, decision=decision, trace=trace, **options) as opened,
+        ):
             return round(opened.explain().held_out.auc, 3)
 
     return work
+
+
+def _beside_a_slow_release(job, **arguments):
+    ours = measure(job, **arguments, **ONCE)
+    released = measure(job, released=True, most_seconds=_PATIENCE * ours.seconds, **arguments, **ONCE)
+    report("adult", ours, released, "release" if released.answer else "release, stopped unfinished after")
 
 
 @benchmark
@@ -60,19 +79,9 @@ def explain_in_postgres():
 
 
 @benchmark
-def explain_million_in_postgres():
-    """1M × 30, beside copying the table out and explaining the copy"""
-    _beside_a_copy(1_000_000)
-
-
-@benchmark
 def explain_huge_in_postgres():
-    """the same with 10M × 30"""
-    _beside_a_copy(10_000_000)
-
-
-def _beside_a_copy(rows):
-    with postgres_with(noisy_mixed(rows)) as (owner, _):
+    """10M × 30, beside copying the table out and explaining the copy"""
+    with postgres_with(noisy_mixed(10_000_000)) as (owner, _):
         job = {"url": owner, "table": "learnt", "decision": "d", **ONCE}
         copied = measure(at_url, pull=True, **job)
         for label, options in (("only the sample pulled", {"pull": "sample"}), ("in the server", {})):
@@ -91,10 +100,12 @@ def trino_with(path):
     table = pq.read_table(path)
     columns = ", ".join(
         f"CAST(NULLIF(split_part(line, '|', {place}), '') AS "
-        f"{'BIGINT' if pa.types.is_integer(field.type) else 'VARCHAR'}) AS \"{field.name}\""
+        f'{"BIGINT" if pa.types.is_integer(field.type) else "VARCHAR"}) AS "{field.name}"'
         for place, field in enumerate(table.schema, 1)
     )
-    lines = ["|".join("" if cell is None else str(cell) for cell in row.values()) for row in table.to_pylist()]
+    lines = [
+        "|".join("" if cell is None else str(cell) for cell in row.values()) for row in table.to_pylist()
+    ]
     with more_servers.trino_server() as port:
         server = more_servers.Trino(port)
         for start in range(0, len(lines), 5_000):  # a statement may have a million characters
@@ -108,17 +119,17 @@ def trino_with(path):
 def explain_in_trino():
     """adult in its memory catalog; this code runs first, on a new server"""
     with trino_with(table_path("adult")) as url:
-        beside_release("adult", at_url, url=url, table="learnt", **ONCE)
+        _beside_a_slow_release(at_url, url=url, table="learnt")
 
 
-def in_spark(path):
+def in_spark(path, most_seconds=None):
     session = servers.spark_session(Path(tempfile.gettempdir()), **{"spark.driver.memory": "4g"})
     session.read.parquet(path).createTempView("learnt")
     session.sql("SELECT count(*) FROM learnt").toArrow()
-    return at_url(session, "learnt")
+    return at_url(session, "learnt", most_seconds=most_seconds)
 
 
 @benchmark
 def explain_in_spark():
     """adult as Parquet, local[2], each in a new session"""
-    beside_release("adult", in_spark, path=table_path("adult"), **ONCE)
+    _beside_a_slow_release(in_spark, path=table_path("adult"))

@@ -66,7 +66,8 @@ def greedy_real():
     for name in ("adult", "connect4", "kddcup99_10pct"):
         tables.coded(name)  # the peer's environment could not make the file
         mine = measure(ours, table=name)
-        peer = measure(scikit_rough, table=name, repeats=3, warm=False, environment=SCIKIT_ROUGH)
+        repeats = 1 if name == "kddcup99_10pct" else 3  # that one takes it a minute
+        peer = measure(scikit_rough, table=name, repeats=repeats, warm=False, environment=SCIKIT_ROUGH)
         report(
             name, mine, peer, "scikit-rough", f"{len(mine.answer)} attributes against {len(peer.answer[0])}"
         )
