@@ -1,14 +1,14 @@
 """Each distinct row of a table once, with the number of its copies. A large table is thinned on the way."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
+from rsql.data import thinning
 from rsql.data.dataset import Array, Dataset
 from rsql.data.in_arrow import ArrowDataset
 from rsql.data.outcomes import MOST_OUTCOMES, Outcome
@@ -21,9 +21,6 @@ from rsql.present.display import free_names
 from rsql.sources import source as sources
 from rsql.sources.source import FromClause, Source, Stored, from_arrow
 
-_NEARLY_ALL = 0.95  # where some columns tell this share of the rows apart, hardly a row has a copy
-_VARIED_COLUMNS = (3, 12)  # how many are tried for that, in turn
-_COMBINATIONS_FOR_A_ROW = 100
 _MANY_VALUES = 20  # a sample may lack some of them
 
 
@@ -150,13 +147,17 @@ def distinct_rows(
     )
     [factor] = hash_factors(0, seed, 1)
 
-    def merged(rates: Sequence[float] | None = None, **thinning: object) -> DistinctRows:
+    def merged(
+        rates: Sequence[float] | None = None, *, by_hash: str | None = None, short_hash: str | None = None
+    ) -> DistinctRows:
         query = engine.render(
             "plumbing/rows/distinct_rows",
             rows=rows,
             rates=rates,
             factor=factor,
-            **({"by_hash": None, "short_hash": None} | thinning),
+            by_hash=by_hash,
+            short_hash=short_hash,
+            expected=most_rows,
         )
         sql = engine.define(query, costly=pull_to is None or engine.can.scratch)
         if pull_to is not None:
@@ -166,42 +167,20 @@ def distinct_rows(
 
     if most_rows is None or dataset.stored_rows <= most_rows:
         return merged()
-    # Hashing every column of every row is slow. If a few columns tell the rows apart, their hash draws as well.
-    rates = _rates([(stratum, 1, count) for stratum, count in enumerate(sizes)], most_rows)
+    rates = thinning.rates_for([(stratum, 1, count) for stratum, count in enumerate(sizes)], most_rows)
     if rates is None:
         return merged()
-    for varied in _varied_columns(dataset, [name for name in whole.roles.attributes if name in fields]):
+    # Hashing every column of every row is slow. If a few columns tell the rows apart, their hash draws as well.
+    for varied in thinning.varied_columns(
+        dataset, [name for name in whole.roles.attributes if name in fields]
+    ):
         hashed = [fields[name] for name in varied]
-        drawn = merged(
-            rates, short_hash=row_hash_sql(engine.dialect, hashed, known, seed), most=2 * most_rows
-        )
-        if _tell_rows_apart(hashed, drawn, expected=most_rows):
+        drawn = merged(rates, short_hash=row_hash_sql(engine.dialect, hashed, known, seed))
+        if thinning.is_fair_draw(drawn.engine, drawn.sql, [field.sql for field in hashed], most_rows):
             return drawn
     by_hash = engine.define(engine.render("plumbing/rows/copies_by_hash", rows=rows), costly=True)
-    return merged(
-        _rates(engine.rows("plumbing/rows/copy_counts", source=by_hash), most_rows), by_hash=by_hash
-    )
-
-
-def _varied_columns(dataset: Dataset, names: Sequence[str]) -> Iterator[list[str]]:
-    """Yield a few columns that may tell nearly all rows apart, and then some more."""
-    if dataset.stored_rows < _NEARLY_ALL * dataset.rows:  # the weights stand for copies
-        return
-    by_size = sorted(names, key=dataset.size_bound, reverse=True)
-    for count in sorted({min(count, len(names)) for count in _VARIED_COLUMNS} - {0}):
-        sizes = [dataset.size_bound(name) for name in by_size[:count]]
-        if (
-            sizes[0] >= _NEARLY_ALL * dataset.rows
-            or math.prod(sizes) >= _COMBINATIONS_FOR_A_ROW * dataset.rows
-        ):
-            yield by_size[:count]
-
-
-def _tell_rows_apart(columns: Sequence[Field], drawn: DistinctRows, expected: int) -> bool:
-    """Judge some columns by the rows that their hash drew. Rows that agree on them were drawn, or missed, together."""
-    xs = [column.sql for column in columns]
-    [(rows, combinations)] = drawn.engine.rows("plumbing/rows/combinations", source=drawn.sql, xs=xs)
-    return bool(combinations >= _NEARLY_ALL * max(expected, rows) and rows < 2 * expected)
+    copy_counts = engine.rows("plumbing/rows/copy_counts", source=by_hash)
+    return merged(thinning.rates_for(copy_counts, most_rows), by_hash=by_hash)
 
 
 def places_in_order_of_values(source: Source, names: Sequence[str]) -> tuple[Array, Array]:
@@ -221,28 +200,3 @@ def _narrowed(whole: Subset, carried: Sequence[str]) -> tuple[Source, str, pa.Ta
     table = source.to_arrow(kept).append_column(place, [places])
     narrow = from_arrow(source.engine.local("A table this wide"), table, source.label)
     return narrow, place, source.to_arrow(roles.attributes).take(first_copies)
-
-
-def _rates(copy_counts: Sequence[tuple[int, int, int]], most_rows: int) -> list[float] | None:
-    """Share the room among the strata, the smallest first. Return None if all the rows fit."""
-    strata = defaultdict(list)
-    for stratum, copies, rows in sorted(copy_counts):
-        strata[stratum].append((copies, rows))
-    sizes = {stratum: sum(rows for _, rows in counts) for stratum, counts in strata.items()}
-    if sum(sizes.values()) <= most_rows:
-        return None
-    rates, room = [1.0] * (max(strata) + 1), float(most_rows)
-    for done, stratum in enumerate(sorted(sizes, key=sizes.__getitem__)):
-        kept = min(sizes[stratum], room / (len(sizes) - done))
-        if kept < sizes[stratum]:
-            rates[stratum] = _rate_that_keeps(kept, *np.array(strata[stratum], float).T)
-        room -= kept
-    return rates
-
-
-def _rate_that_keeps(wanted: float, copies: Array, rows: Array) -> float:
-    """A distinct row is kept if any copy is, so the rate is found by raising it until enough are."""
-    rate = wanted / (copies @ rows)
-    for _ in range(50):
-        rate *= wanted / (np.minimum(1, copies * rate) @ rows)
-    return float(f"{min(rate, 1):.6g}")

@@ -65,21 +65,35 @@ def test_values_that_the_first_rows_lack_are_found(engine):
         assert dataset.values(dataset.attribute(1)) == ["Usual", "usual"]
 
 
-@pytest.mark.parametrize("mostly_zero", [0, 3, 12])
+def sampled(columns, size, seed):
+    """The column `idle` of a sample."""
+    with rsql.open(pa.table(columns), decision="d") as table:
+        dataset = table._space.dataset
+        outcome = Outcomes.of(dataset)
+        whole = every_row(dataset, outcome, dataset.names)
+        rows = distinct_rows(dataset, whole, outcome, carried=[], most_rows=size, seed=seed)
+        return rows.as_subset().source.to_arrow(["idle"])["idle"].to_numpy()
+
+
+@pytest.mark.parametrize("mostly_zero", [0, 1, 3, 12])
 @pytest.mark.parametrize("seed", range(4))
 def test_rows_that_agree_on_their_first_measurements_get_their_share_of_the_sample(mostly_zero, seed):
     random = np.random.default_rng(seed)
     is_idle = random.random(ROWS) < 0.4
     columns = {f"spent{number}": np.where(is_idle, 0, random.random(ROWS)) for number in range(mostly_zero)}
     columns |= {"age": random.random(ROWS), "idle": is_idle, "d": np.arange(ROWS) % 2}
-    with rsql.open(pa.table(columns), decision="d") as table:
-        dataset = table._space.dataset
-        outcome = Outcomes.of(dataset)
-        whole = every_row(dataset, outcome, dataset.names)
-        rows = distinct_rows(dataset, whole, outcome, carried=[], most_rows=1_000, seed=seed)
-        drawn = rows.as_subset().source.to_arrow(["idle"])["idle"].to_numpy()
+    drawn = sampled(columns, 1_000, seed)
     assert len(drawn) == pytest.approx(1_000, abs=100)
     assert drawn.mean() == pytest.approx(0.4, abs=0.06)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_few_void_rows_whose_amounts_are_all_zero_are_not_missed_together(seed):
+    random, count = np.random.default_rng(seed), 100_000
+    is_void = random.random(count) < 0.03
+    columns = {name: np.where(is_void, 0, random.random(count)) for name in ("net", "tax", "tip")}
+    columns |= {"age": random.random(count), "idle": is_void, "d": np.arange(count) % 2}
+    assert sampled(columns, 30_000, seed).mean() == pytest.approx(0.03, abs=0.005)
 
 
 @pytest.mark.parametrize("engine", EVERY_ENGINE, indirect=True)

@@ -1,7 +1,7 @@
 {# Each distinct row once, with the number of its copies; or a random part of those rows.
    In:  rows (source, fields, weight, stratum, hash). For a part also rates (for each stratum), factor (to draw by), and
         either by_hash (see copies_by_hash.sql) or, if hardly a row has a copy, short_hash: a hash of a few columns.
-        That may draw far too many rows, so it comes with the `most` to give.
+        That may draw far more rows than are `expected`, so they are cut off at twice as many.
    Out: the fields as v0, v1, ..., stratum, row_hash, n. #}
 {% from "plumbing/rows/parts.sql" import copies_kept, value_names, values_of %}
 {% set columns = value_names(rows.fields | length) %}
@@ -20,6 +20,6 @@ WHERE {{ copies_kept(1, rates, factor, "short_hash") }} > 0
 FROM {{ values_of(rows) }}
 {% endif %}
 GROUP BY {{ columns }}, stratum
-{% if rates %}LIMIT {{ most }}{% endif %}
+{% if rates %}LIMIT {{ 2 * expected }}{% endif %}
 
 {% endif %}
